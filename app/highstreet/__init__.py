@@ -1,0 +1,1 @@
+"""The command line, the pipeline's jobs, the local stack and the demo."""

@@ -1,0 +1,1 @@
+"""Settings, shared records, page identity, URL patterns and site configuration."""

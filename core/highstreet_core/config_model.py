@@ -1,0 +1,19 @@
+"""What every part of a site's configuration has in common."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+
+
+class ConfigModel(BaseModel):
+    """Refuses unknown keys, so that a misspelt one is never silently ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
+Texts = Annotated[list[str], BeforeValidator(_as_list)]  # a single value stands for a list of one

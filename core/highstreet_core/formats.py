@@ -1,0 +1,11 @@
+"""Every store records the version of its format."""
+
+from highstreet_core.errors import UserError
+
+
+def check_format(store: str, found: int, supported: int) -> None:
+    """Refuses a store that a later release wrote, before anything in it is misread or overwritten."""
+    if found > supported:
+        raise UserError(
+            f"{store} has format {found}, and this release reads up to {supported}: upgrade Highstreet"
+        )

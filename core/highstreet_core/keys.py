@@ -1,0 +1,25 @@
+"""The 64-bit keys that the graph and the warehouse share. They are stored, so they never change."""
+
+from hashlib import blake2b
+
+import msgspec
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def key_of(*parts: object) -> int:
+    """A signed 64-bit hash of the parts, whose boundaries count."""
+    return int.from_bytes(blake2b(_encode(parts), digest_size=8).digest(), "big", signed=True)
+
+
+def user_key(site: str, user: str) -> int:
+    return key_of("user", site, user)
+
+
+def session_key(site: str, user: str, session: str) -> int:
+    return key_of("session", site, user, session)
+
+
+def page_key(site: str, address: str) -> int:
+    """`address` is the canonical text of an `Address`."""
+    return key_of("page", site, address)

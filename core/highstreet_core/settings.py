@@ -1,0 +1,72 @@
+"""Where things are. Every setting is an environment variable that starts with `HIGHSTREET_`."""
+
+from pathlib import Path
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from highstreet_core.errors import UserError, describe_invalid
+
+
+class Settings(BaseSettings):
+    """An address that is left unset means "use the local stack's server"."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="HIGHSTREET_", env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    home: Path = Field(default=Path("~/.highstreet"), validate_default=True)
+    cache: Path = Field(default=Path("~/.cache/highstreet"), validate_default=True)
+
+    kafka_bootstrap: str | None = None
+    kafka_topic: str = "highstreet.hits"
+    neo4j_uri: str | None = None
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+    neo4j_import_folder: Path | None = None
+    mongo_uri: SecretStr | None = None
+    mongo_database: str = "highstreet"
+    collector_url: str | None = None
+    airflow_url: str | None = None
+    superset_url: str | None = None
+    lake_uri: str | None = None
+    warehouse_uri: str | None = None
+    chromium: Path | None = None
+
+    batch_events: int = Field(default=50_000, ge=1)
+
+    @field_validator("home", "cache")
+    @classmethod
+    def _make_absolute(cls, path: Path) -> Path:
+        return path.expanduser().absolute()
+
+    @property
+    def lake(self) -> str:
+        return self.lake_uri or str(self.home / "lake")
+
+    @property
+    def warehouse(self) -> str:
+        return self.warehouse_uri or str(self.home / "warehouse")
+
+    @property
+    def local_stack_file(self) -> Path:
+        """Where `highstreet up` records the addresses and passwords of the servers that it runs."""
+        return self.home / "local-stack.env"
+
+    def require(self, name: str) -> str:
+        """The value of a setting that the caller cannot do without."""
+        value = getattr(self, name)
+        if value is None:
+            raise UserError(
+                f"HIGHSTREET_{name.upper()} is not set: run `highstreet up`, or set it to your own server's"
+            )
+        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+
+
+def load_settings(*, local_stack: bool = True) -> Settings:
+    """The environment's settings, with the local stack's beneath them unless `local_stack` is false."""
+    try:
+        own = Settings()
+        return Settings(_env_file=own.local_stack_file) if local_stack else own
+    except ValidationError as error:
+        raise UserError(f"bad HIGHSTREET_ setting: {describe_invalid(error)}") from error

@@ -1,0 +1,85 @@
+"""A site's configuration as YAML."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from highstreet_core.errors import UserError, describe_invalid
+from highstreet_core.sites import Site
+
+MAX_SIZE_BYTES = 1_000_000
+
+
+class _Loader(yaml.BaseLoader):
+    """Keeps every value as text (`NO` and `010` are segments), and refuses repeated keys and aliases."""
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+            problem = "a value that starts with * needs quotes"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        node.value = [pair for pair in node.value if not _is_left_blank(pair[1])]
+        return super().construct_mapping(node, deep)
+
+
+def _is_left_blank(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
+
+
+def read_site(path: Path) -> Site:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SIZE_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}") from error
+    try:
+        return parse_site(_decode(content))
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def parse_site(text: str) -> Site:
+    try:
+        document = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise UserError(f"line {line}: {error.problem}") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError(f"not YAML: {str(error).splitlines()[0]}") from error
+    return validate_site(document)
+
+
+def validate_site(document: object) -> Site:
+    if not isinstance(document, dict):
+        raise UserError("a site's configuration starts with the keys `site` and `hosts`")
+    try:
+        return Site.model_validate(document)
+    except ValidationError as error:
+        raise UserError(describe_invalid(error)) from error
+
+
+def write_site(site: Site) -> str:
+    document = site.model_dump(mode="json", exclude_defaults=True)
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)
+
+
+def _decode(content: bytes) -> str:
+    if len(content) > MAX_SIZE_BYTES:
+        raise UserError(f"a site's configuration is limited to {MAX_SIZE_BYTES:,} bytes")
+    try:
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UserError(f"line {line} is not UTF-8: save the file as UTF-8") from error

@@ -1,0 +1,105 @@
+"""A site's configuration."""
+
+import re
+from functools import cached_property
+from typing import Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field, field_validator, model_validator
+
+from highstreet_core.addresses import Address, parse_address
+from highstreet_core.config_model import ConfigModel, Name, Texts
+from highstreet_core.goals import EventPoint, Goal
+from highstreet_core.patterns import UNMAPPED, PageLabeller
+from highstreet_core.shops import Shop
+
+SITE_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,62}")
+_HOST = re.compile(r"(\*\.)?[\w-]+(\.[\w-]+)*|[0-9a-f:]+")
+
+
+class Site(ConfigModel):
+    """One shop of the user's own: its hosts, how its pages are labelled, its goals and its rivals."""
+
+    site: str
+    hosts: Texts = Field(min_length=1)  # `*.shop.example` stands for every subdomain
+    timezone: str = "UTC"
+    hash_mode: bool = False
+    patterns: dict[Name, Texts] = {}
+    page_labels: dict[Name, Texts] = {}
+    tags: dict[Name, Texts] = {}
+    goals: dict[Name, Goal] = {}
+    rivals: list[Shop] = []
+
+    @cached_property
+    def labeller(self) -> PageLabeller:
+        return PageLabeller(self.patterns, self.page_labels, self.tags)
+
+    def address_of(self, url: str) -> Address:
+        return parse_address(url, hash_mode=self.hash_mode)
+
+    def has_host(self, host: str) -> bool:
+        """`host` is in lower case and has no port."""
+        return host in self.hosts or any(
+            own.startswith("*.") and host.endswith(own[1:]) for own in self.hosts
+        )
+
+    def has_same_labels(self, other: "Site") -> bool:
+        """The order of `page_labels` counts, since it breaks ties."""
+        return (self.patterns, list(self.page_labels.items()), self.tags) == (
+            other.patterns,
+            list(other.page_labels.items()),
+            other.tags,
+        )
+
+    @field_validator("site")
+    @classmethod
+    def _is_site_id(cls, site: str) -> str:
+        if not SITE_ID.fullmatch(site):
+            raise ValueError(f"{site!r} is not a site id: use up to 63 small letters, digits, - and _")
+        return site
+
+    @field_validator("hosts")
+    @classmethod
+    def _are_hosts(cls, texts: list[str]) -> list[str]:
+        """People paste whole addresses here, so a scheme, port or path is dropped."""
+        hosts = [
+            text.lower() if text.count(":") > 1 and "/" not in text else parse_address(text.strip()).host
+            for text in texts
+        ]
+        for text, host in zip(texts, hosts, strict=True):
+            if not _HOST.fullmatch(host):
+                raise ValueError(f"{text!r} is not a host name")
+        return list(dict.fromkeys(host.encode("idna").decode() for host in hosts))
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_timezone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+            raise ValueError(f"{name!r} is not a time zone such as Europe/London") from error
+        return name
+
+    @field_validator("rivals")
+    @classmethod
+    def _have_own_names(cls, rivals: list[Shop]) -> list[Shop]:
+        names = [rival.name for rival in rivals]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two rivals are called {name!r}")
+        return rivals
+
+    @model_validator(mode="after")
+    def _labels_and_goals_agree(self) -> Self:
+        _ = self.labeller
+        types = {UNMAPPED, *self.page_labels}
+        if both := sorted(types & set(self.tags)):
+            raise ValueError(f"tags.{both[0]}: that name is a page type already")
+        for name, points in self.goals.items():
+            for point in points:
+                if isinstance(point, EventPoint):
+                    continue
+                label = point if isinstance(point, str) else point.page
+                if label not in types and label not in self.tags:
+                    raise ValueError(f"goals.{name}: {label!r} is neither under page_labels nor under tags")
+        return self

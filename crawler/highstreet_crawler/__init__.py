@@ -1,0 +1,1 @@
+"""Spiders, page reading and the variant scraper."""

@@ -1,0 +1,1 @@
+"""The usage graph in Neo4j: loading, ordering, labelling and export."""

@@ -1,0 +1,1 @@
+"""The collector, file import, Kafka and landing in the lake."""

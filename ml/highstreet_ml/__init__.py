@@ -1,0 +1,1 @@
+"""Page classifiers, their registry and product matching."""

@@ -1,0 +1,1 @@
+"""Connections, DAG defaults and the console inside Airflow."""

@@ -1,0 +1,1 @@
+"""Delta tables, SQL views and reports."""
