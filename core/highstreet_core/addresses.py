@@ -39,9 +39,7 @@ class Address:
             text += f":{self.port}"
         text += _join(self.path)
         if self.query:
-            text += "?" + "&".join(
-                "=".join(part.translate(_QUERY_ESCAPES) for part in pair) for pair in self.query
-            )
+            text += "?" + "&".join("=".join(part.translate(_QUERY_ESCAPES) for part in pair) for pair in self.query)
         return f"{text}#{_join(self.route)}" if self.route else text
 
 

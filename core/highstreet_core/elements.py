@@ -17,9 +17,10 @@ _COLOUR = r"(?:white|black|transparent|inherit|light|dark|muted|primary|secondar
 _UTILITY = re.compile(
     rf"""
     .*[:\[].* | [!-].*  # variants, arbitrary values, important and negative utilities
-    | flex | grid | block | inline | inline-(?:block|flex|grid) | contents | relative | absolute | fixed | sticky | static
-    | border | rounded | shadow | ring | outline | truncate | italic | underline | no-underline | uppercase | lowercase
-    | capitalize | antialiased | transition | transform | grow | shrink | group | peer | invisible | clearfix | sr-only
+    | flex | grid | block | inline | inline-(?:block|flex|grid) | contents | relative | absolute | fixed | sticky
+    | static | border | rounded | shadow | ring | outline | truncate | italic | underline | no-underline | uppercase
+    | lowercase | capitalize | antialiased | transition | transform | grow | shrink | group | peer | invisible
+    | clearfix | sr-only
     | col | (?:[mp][trblxyse]?|[wh]|size|(?:min|max)-[wh]|g[xy]?|gap(?:-[xy])?|space-[xy]|inset(?:-[xy])?|top|right
         |bottom|left|z|opacity|order|basis|grow|shrink|leading|duration|delay|scale|rotate|translate-[xy]|line-clamp|fs
         |col|col-span|row-span|offset|grid-cols|grid-rows|rounded(?:-[trbl]{{1,2}})?|shadow|border-[trblxy]
@@ -46,9 +47,7 @@ _GENERATED = re.compile(
     """,
     re.VERBOSE,
 )
-_HASH_SUFFIX = re.compile(
-    rf"(?<=\w)(?:(?:_+|-+){_HASH}[A-Za-z0-9]{{5,12}}|__(?=[\w-]*\d)[\w-]{{5}})(?:_\d+)?$"
-)
+_HASH_SUFFIX = re.compile(rf"(?<=\w)(?:(?:_+|-+){_HASH}[A-Za-z0-9]{{5,12}}|__(?=[\w-]*\d)[\w-]{{5}})(?:_\d+)?$")
 _RECORD_NUMBER = re.compile(r"\d{3,}")
 
 
@@ -56,9 +55,7 @@ _RECORD_NUMBER = re.compile(r"\d{3,}")
 def signature_of(tag: str, id_: str, name: str, type_: str, classes: tuple[str, ...]) -> Element:
     """The element without its offsets and without the classes and ids that say nothing of what it is."""
     lasting = {lasting_class(text) for text in classes} - {""}
-    return Element(
-        tag.lower(), lasting_name(id_), _RECORD_NUMBER.sub("N", name), type_.lower(), tuple(sorted(lasting))
-    )
+    return Element(tag.lower(), lasting_name(id_), _RECORD_NUMBER.sub("N", name), type_.lower(), tuple(sorted(lasting)))
 
 
 @lru_cache(maxsize=65_536)

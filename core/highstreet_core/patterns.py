@@ -27,9 +27,7 @@ class SegmentList:
             raise ValueError(f"{error.pattern!r} is not a regular expression: {error}") from error
 
     def __contains__(self, segment: str) -> bool:
-        return segment in self._literals or any(
-            expression.fullmatch(segment) for expression in self._expressions
-        )
+        return segment in self._literals or any(expression.fullmatch(segment) for expression in self._expressions)
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,9 +148,7 @@ def _read_piece(text: str, lists: Mapping[str, SegmentList]) -> _Piece:
     if "#" in text:
         raise ValueError("a fragment is no part of a pattern; in hash mode write /cart for /#/cart")
     if any(char in text for char in "{}*"):
-        raise ValueError(
-            f"{text!r} is not a segment: *, **, {{NAME}} and {{!NAME}} each stand alone between slashes"
-        )
+        raise ValueError(f"{text!r} is not a segment: *, **, {{NAME}} and {{!NAME}} each stand alone between slashes")
     return _Piece("literal", unquote(text).__eq__)
 
 

@@ -25,8 +25,7 @@ class _Step:
 
     def accepts(self, element: Element) -> bool:
         return all(
-            getattr(self.wanted, field) in ("", getattr(element, field))
-            for field in ("tag", "id", "name", "type")
+            getattr(self.wanted, field) in ("", getattr(element, field)) for field in ("tag", "id", "name", "type")
         ) and not any(choices.isdisjoint(element.classes) for choices in self.class_choices)
 
 
@@ -81,9 +80,7 @@ def _read_step(text: str, start: int, *, is_child: bool) -> tuple[_Step, int]:
             names = [part["class"]] if part["class"] else re.findall(rf"\.({_WORD})", part["any"])
             choices.append(frozenset(_require_lasting_class(_unescape(name)) for name in names))
     if at == start:
-        raise ValueError(
-            f"selector {text!r} needs a tag, #id, .class, [name=…] or [type=…] at character {at + 1}"
-        )
+        raise ValueError(f"selector {text!r} needs a tag, #id, .class, [name=…] or [type=…] at character {at + 1}")
     if fields["id"] and not lasting_name(fields["id"]):
         raise ValueError(f"#{fields['id']} is a generated id, which element labels leave out")
     wanted = signature_of(fields["tag"], fields["id"], fields["name"], fields["type"], ())

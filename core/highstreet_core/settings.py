@@ -11,9 +11,7 @@ from highstreet_core.errors import UserError, describe_invalid
 class Settings(BaseSettings):
     """An address that is left unset means "use the local stack's server"."""
 
-    model_config = SettingsConfigDict(
-        env_prefix="HIGHSTREET_", env_ignore_empty=True, extra="ignore", frozen=True
-    )
+    model_config = SettingsConfigDict(env_prefix="HIGHSTREET_", env_ignore_empty=True, extra="ignore", frozen=True)
 
     home: Path = Field(default=Path("~/.highstreet"), validate_default=True)
     cache: Path = Field(default=Path("~/.cache/highstreet"), validate_default=True)

@@ -54,9 +54,7 @@ class SiteStore:
         if site in self.names():
             raise UserError(f"site {site!r} has no version {version}")
         known = ", ".join(self.names()) or "none yet"
-        raise UserError(
-            f"there is no site {site!r} (known: {known}); add it with `highstreet config load FILE`"
-        )
+        raise UserError(f"there is no site {site!r} (known: {known}); add it with `highstreet config load FILE`")
 
     def names(self) -> list[str]:
         return sorted(self._versions.distinct("site"))

@@ -39,9 +39,7 @@ class Site(ConfigModel):
 
     def has_host(self, host: str) -> bool:
         """`host` is in lower case and has no port."""
-        return host in self.hosts or any(
-            own.startswith("*.") and host.endswith(own[1:]) for own in self.hosts
-        )
+        return host in self.hosts or any(own.startswith("*.") and host.endswith(own[1:]) for own in self.hosts)
 
     def has_same_labels(self, other: "Site") -> bool:
         """The order of `page_labels` counts, since it breaks ties."""
