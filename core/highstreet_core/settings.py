@@ -15,6 +15,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default=Path("~/.highstreet"), validate_default=True)
     cache: Path = Field(default=Path("~/.cache/highstreet"), validate_default=True)
+    first_port: int | None = Field(default=None, ge=1024, le=65_500)
 
     kafka_bootstrap: str | None = None
     kafka_topic: str = "highstreet.hits"
@@ -26,7 +27,11 @@ class Settings(BaseSettings):
     mongo_database: str = "highstreet"
     collector_url: str | None = None
     airflow_url: str | None = None
+    airflow_user: str = "admin"
+    airflow_password: SecretStr | None = None
     superset_url: str | None = None
+    superset_user: str = "admin"
+    superset_password: SecretStr | None = None
     lake_uri: str | None = None
     warehouse_uri: str | None = None
     chromium: Path | None = None
@@ -58,7 +63,15 @@ class Settings(BaseSettings):
             raise UserError(
                 f"HIGHSTREET_{name.upper()} is not set: run `highstreet up`, or set it to your own server's"
             )
-        return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+        return _as_text(value)
+
+    def as_environment(self) -> dict[str, str]:
+        """The variables that give another process these same settings."""
+        return {f"HIGHSTREET_{name.upper()}": _as_text(value) for name, value in self if value is not None}
+
+
+def _as_text(value: object) -> str:
+    return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
 def load_settings(*, local_stack: bool = True) -> Settings:

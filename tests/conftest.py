@@ -1,0 +1,136 @@
+"""Fixtures for the whole suite: real data, Chromium, the local stack and the `highstreet` command.
+
+The stack is started in a temporary home and taken down afterwards. To keep one running between test runs, name its
+home in HIGHSTREET_TEST_HOME.
+"""
+
+import os
+import subprocess
+import sys
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
+from highstreet_core.settings import Settings
+
+STORES = ("kafka", "neo4j", "mongodb")
+KEPT_VARIABLES = {"HIGHSTREET_CACHE", "HIGHSTREET_CHROMIUM", "HIGHSTREET_REAL_DATA", "HIGHSTREET_TEST_HOME"}
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    """No test reaches the developer's own home or servers through the environment."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("HIGHSTREET_") and name not in KEPT_VARIABLES]:
+            patch.delenv(name)
+        patch.setenv("HIGHSTREET_HOME", str(tmp_path_factory.mktemp("empty-home")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = os.environ.get("HIGHSTREET_REAL_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real data sets: set HIGHSTREET_REAL_DATA to their folder")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Lasts one module: while sync Playwright is open, its event loop makes `asyncio.run` fail."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=find_chromium(Settings()), args=CHROMIUM_ARGS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs the real command: `cli("report", "summary", settings=settings)`. It must succeed unless `check=False`."""
+
+    def run(*arguments, settings=None, env=None, check=True, timeout_s=540, **options):
+        result = subprocess.run(
+            [sys.executable, "-m", "highstreet", *map(str, arguments)],
+            env=os.environ | (settings.as_environment() if settings else {}) | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=timeout_s,
+            **options,
+        )
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def _start(cli, tmp_path_factory):
+    """Starts services of the test stack and returns its settings."""
+    kept_home = os.environ.get("HIGHSTREET_TEST_HOME")
+    own = Settings(home=kept_home or tmp_path_factory.mktemp("stack"))
+
+    def start(*services):
+        if not kept_home:
+            cli("up", *services, settings=own)
+        return Settings(home=own.home, _env_file=own.local_stack_file)
+
+    yield start
+    if not kept_home:
+        cli("down", settings=own)
+
+
+@pytest.fixture(scope="session")
+def stores(_start):
+    """Settings of a stack whose Kafka, Neo4j and MongoDB are up."""
+    return _start(*STORES)
+
+
+@pytest.fixture(scope="session")
+def stack(_start):
+    """Settings of a stack with every service up. Its scheduled DAGs work on this topic, database and home."""
+    return _start()
+
+
+@pytest.fixture
+def settings(stores, tmp_path):
+    """The stores, with a home, a Kafka topic and a MongoDB database for this test alone. Neo4j is shared."""
+    name = f"test_{uuid.uuid4().hex[:12]}"
+    (tmp_path / "home").mkdir()
+    own = stores.model_copy(update={"home": tmp_path / "home", "kafka_topic": name, "mongo_database": name})
+    yield own
+    _drop_database(own)
+    _delete_topic(own)
+
+
+@pytest.fixture
+def site_name():
+    """A site that no other test uses, which is what keeps tests apart in Neo4j."""
+    return f"site-{uuid.uuid4().hex[:12]}"
+
+
+def _drop_database(settings):
+    from pymongo import MongoClient
+
+    with MongoClient(settings.require("mongo_uri")) as client:
+        client.drop_database(settings.mongo_database)
+
+
+def _delete_topic(settings):
+    from kafka import KafkaAdminClient
+    from kafka.errors import UnknownTopicOrPartitionError
+
+    admin = KafkaAdminClient(bootstrap_servers=settings.kafka_bootstrap)
+    with suppress(UnknownTopicOrPartitionError):
+        admin.delete_topics([settings.kafka_topic])
+    admin.close()
