@@ -1,0 +1,137 @@
+"""The Parquet files of a Delta table: writing one with its statistics, and ruling one out by them."""
+
+import json
+import time
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote, unquote
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.fs
+import pyarrow.parquet as pq
+from deltalake import DeltaTable
+from deltalake.fs import DeltaStorageHandler
+from deltalake.transaction import AddAction
+
+Condition = tuple[str, Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in"], Any]
+Where = Sequence[Condition]
+
+_ROW_GROUP_ROWS = 122_880  # DuckDB's unit of parallel work
+
+
+@dataclass(frozen=True, slots=True)
+class DataFile:
+    path: str  # below the table's folder
+    rows: int
+    size_bytes: int
+    written_ms: int
+    partition: Mapping[str, Any]
+    lowest: Mapping[str, Any]
+    highest: Mapping[str, Any]
+
+    def may_hold(self, where: Where) -> bool:
+        return all(self._may_meet(*condition) for condition in where)
+
+    def _may_meet(self, column: str, operator: str, value: Any) -> bool:
+        low = self.partition.get(column, self.lowest.get(column))
+        high = self.partition.get(column, self.highest.get(column))
+        if low is None or high is None or operator in ("!=", "not in"):
+            return True
+        if isinstance(high, datetime):
+            high += timedelta(milliseconds=1)  # Delta's statistics drop microseconds
+        if operator in ("=", "in"):
+            return any(low <= one <= high for one in ([value] if operator == "=" else value) if one is not None)
+        return bool({"<": low < value, "<=": low <= value, ">": high > value, ">=": high >= value}[operator])
+
+
+def list_files(delta: DeltaTable) -> list[DataFile]:
+    actions = pa.table(delta.get_add_actions())
+    wanted = [
+        name
+        for name in ("path", "num_records", "size_bytes", "modification_time", "partition", "min", "max")
+        if name in actions.schema.names
+    ]
+    return [
+        DataFile(
+            unquote(action["path"]),
+            action["num_records"] or 0,
+            action["size_bytes"],
+            action["modification_time"],
+            action.get("partition") or {},
+            action.get("min") or {},
+            action.get("max") or {},
+        )
+        for action in actions.select(wanted).to_pylist()
+    ]
+
+
+def is_local(uri: str) -> bool:
+    return "://" not in uri
+
+
+def open_folder(uri: str) -> pyarrow.fs.FileSystem:
+    if is_local(uri):
+        return pyarrow.fs.SubTreeFileSystem(uri, pyarrow.fs.LocalFileSystem())
+    return pyarrow.fs.PyFileSystem(DeltaStorageHandler(uri))
+
+
+def split_by(rows: pa.Table, columns: Sequence[str]) -> Iterator[pa.Table]:
+    """The rows of each distinct value of the columns, in their own order."""
+    if not columns:
+        yield rows
+        return
+    numbered = rows.select(columns).append_column("#", pa.arange(0, rows.num_rows))
+    groups = numbered.group_by(columns, use_threads=False).aggregate([("#", "list")])["#_list"]
+    yield from [rows] if len(groups) == 1 else (rows.take(group.values) for group in groups)
+
+
+def write_file(uri: str, rows: pa.Table, partition_by: Sequence[str], *, data_change: bool) -> AddAction:
+    """Writes rows of one partition. The file is no part of the table until the action is committed."""
+    partition = partition_text({column: rows[column][0].as_py() for column in partition_by})
+    folders = [
+        f"{column}={quote(value or '__HIVE_DEFAULT_PARTITION__', safe='')}" for column, value in partition.items()
+    ]
+    path = "/".join([*folders, f"{uuid.uuid4()}.parquet"])
+    buffer = pa.BufferOutputStream()
+    pq.write_table(rows, buffer, compression="zstd", row_group_size=_ROW_GROUP_ROWS)
+    content = buffer.getvalue()
+    _store(uri, path, content)
+    statistics = _statistics(rows.drop_columns(list(partition_by)))
+    return AddAction(path, content.size, partition, time.time_ns() // 1_000_000, data_change, statistics)
+
+
+def partition_text(partition: Mapping[str, Any]) -> dict[str, str | None]:
+    return {column: None if value is None else str(value) for column, value in partition.items()}
+
+
+def _store(uri: str, path: str, content: pa.Buffer) -> None:
+    if is_local(uri):
+        Path(uri, path).parent.mkdir(parents=True, exist_ok=True)
+    with open_folder(uri).open_output_stream(path) as stream:
+        stream.write(content)
+
+
+def _statistics(rows: pa.Table) -> str:
+    """The range of each column of whole numbers, dates or times."""
+    ranges = {
+        field.name: pc.min_max(rows[field.name]).as_py()
+        for field in rows.schema
+        if (pa.types.is_integer(field.type) or pa.types.is_temporal(field.type))
+        and rows[field.name].null_count < rows.num_rows
+    }
+    statistics = {
+        "numRecords": rows.num_rows,
+        "minValues": {name: found["min"] for name, found in ranges.items()},
+        "maxValues": {name: found["max"] for name, found in ranges.items()},
+        "nullCount": {name: rows[name].null_count for name in ranges},
+    }
+    return json.dumps(statistics, default=_iso_text)
+
+
+def _iso_text(value: date) -> str:
+    return value.isoformat(timespec="milliseconds") if isinstance(value, datetime) else value.isoformat()

@@ -1,0 +1,248 @@
+"""One Delta table, of the lake or the warehouse. Every write is one atomic commit."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
+import pyarrow.parquet as pq
+from deltalake import CommitProperties, DeltaTable, Transaction
+from deltalake.exceptions import TableNotFoundError
+from deltalake.transaction import AddAction, RemoveAction
+
+from highstreet_core.errors import UserError
+from highstreet_core.formats import check_format
+from highstreet_warehouse.data_files import (
+    DataFile,
+    Where,
+    is_local,
+    list_files,
+    open_folder,
+    partition_text,
+    split_by,
+    write_file,
+)
+
+_FORMAT_PROPERTY = "highstreet.format"
+_LOG_PROPERTIES = {"delta.checkpointInterval": "20", "delta.logRetentionDuration": "interval 1 days"}
+
+
+@dataclass(frozen=True)
+class TableSpec:
+    name: str  # of its folder, and of the table in SQL
+    schema: pa.Schema
+    partition_by: tuple[str, ...] = ()  # columns of text, whole numbers or dates
+    sort_by: tuple[str, ...] = ()  # the order within each file
+    file_rows: int = 250_000  # changing one row rewrites its file, so this bounds the cost of a change
+    format_version: int = 1
+
+
+class Table:
+    """Created by its first write, and empty until then.
+
+    `where` is a list of conditions that all hold, such as `[("site", "=", site), ("key", "in", keys)]`. Files are
+    ruled out by partition, and by the range of their whole numbers, dates and times. Appends may run side by side;
+    of two writers that rewrite the same file, the second fails and changes nothing.
+    """
+
+    def __init__(self, root: str, spec: TableSpec) -> None:
+        root = root.removeprefix("file://")
+        self.spec = spec
+        self.uri = str(Path(root, spec.name).absolute()) if is_local(root) else f"{root.rstrip('/')}/{spec.name}"
+        self._delta: DeltaTable | None = None
+        self._listing: tuple[int, list[DataFile]] = (-1, [])
+
+    def read(self, where: Where = (), columns: Sequence[str] | None = None) -> pa.Table:
+        return self._dataset(self.files(where)).to_table(columns and list(columns), self._filter(where))
+
+    def scan(self, where: Where = (), columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """Like `read`, but one file at a time."""
+        for file in self.files(where):
+            if (rows := self._dataset([file]).to_table(columns and list(columns), self._filter(where))).num_rows:
+                yield rows
+
+    def dataset(self) -> ds.Dataset:
+        return self._dataset(self.files())
+
+    def files(self, where: Where = ()) -> list[DataFile]:
+        """The newest version's files that may hold such rows."""
+        delta = self._refresh()
+        if delta and delta.version() != self._listing[0]:
+            self._listing = (delta.version(), list_files(delta))
+        return [file for file in self._listing[1] if file.may_hold(where)]
+
+    def partitions(self, column: str, where: Where = ()) -> list[Any]:
+        """The sorted values of a partition column, from the log alone."""
+        return sorted({file.partition[column] for file in self.files(where)} - {None})
+
+    def transaction(self, app_id: str) -> int | None:
+        """The number that `append` last recorded under this id."""
+        delta = self._refresh()
+        return delta.transaction_version(app_id) if delta else None
+
+    def append(self, rows: pa.Table, transactions: Mapping[str, int] | None = None) -> None:
+        """Commits the rows, if any, together with the transactions' numbers."""
+        self._refresh()
+        self._commit(self._write(rows), transactions)
+
+    def replace(self, rows: pa.Table, where: Where) -> int:
+        """Swaps the rows that meet `where` for these. Returns how many went."""
+        condition = self._filter(where)
+        keep = ds.scalar(False) if condition is None else ~pc.coalesce(condition, ds.scalar(False))
+        return self._rewrite(where, [column for column, _, _ in where], lambda old: old.filter(keep), rows)
+
+    def delete(self, where: Where) -> int:
+        """Returns how many rows went. They stay on disk until `vacuum`."""
+        return self.replace(self.spec.schema.empty_table(), where)
+
+    def upsert(self, rows: pa.Table, keys: Sequence[str], where: Where = ()) -> None:
+        """Swaps all rows that have one of these rows' keys, which are never null. `where` narrows the search."""
+        if not rows.num_rows:
+            return
+        new = self._conform(rows).select(keys)
+        near: Where = [*where, *((key, "in", pc.unique(new[key]).to_pylist()) for key in keys)]
+        self._rewrite(near, keys, lambda old: without_keys(old, new), rows)
+
+    def compact(self, where: Where = ()) -> int:
+        """Merges each partition's small files. Returns how many went."""
+        merged = 0
+        for files in self._small_file_groups(where):
+            added = self._write(self._dataset(files).to_table(), data_change=False)
+            self._commit([*added, *(_removal(file, data_change=False) for file in files)])
+            merged += len(files)
+        return merged
+
+    def vacuum(self, keep: timedelta = timedelta(hours=1)) -> int:
+        """Deletes files that left the table, or never joined it, more than `keep` (in whole hours) ago.
+
+        A query or a write that began before then fails, so pass zero only while holding the writers' lock.
+        """
+        if not (delta := self._refresh()):
+            return 0
+        delta.create_checkpoint()
+        delta.cleanup_metadata()
+        hours = keep // timedelta(hours=1)
+        return len(delta.vacuum(hours, dry_run=False, enforce_retention_duration=False, full=True))
+
+    def _refresh(self) -> DeltaTable | None:
+        if is_local(self.uri) and not Path(self.uri, "_delta_log").is_dir():
+            self._delta, self._listing = None, (-1, [])
+            return None
+        if self._delta:
+            self._delta.update_incremental()
+            return self._delta
+        try:
+            delta = DeltaTable(self.uri)
+        except TableNotFoundError:
+            return None
+        found = delta.metadata().configuration.get(_FORMAT_PROPERTY, "")
+        if not found.isdigit():
+            raise UserError(f"{self.uri} is a Delta table that Highstreet did not write")
+        check_format(self.uri, int(found), self.spec.format_version)
+        self._delta = delta
+        return delta
+
+    def _create(self) -> DeltaTable:
+        self._delta = DeltaTable.create(
+            self.uri,
+            self.spec.schema,
+            mode="ignore",
+            partition_by=list(self.spec.partition_by),
+            configuration={_FORMAT_PROPERTY: str(self.spec.format_version), **_LOG_PROPERTIES},
+            raise_if_key_not_exists=False,
+        )
+        return self._delta
+
+    def _dataset(self, files: Iterable[DataFile]) -> ds.Dataset:
+        paths = [file.path for file in files]
+        if not paths:
+            return ds.dataset(self.spec.schema.empty_table())
+        return ds.FileSystemDataset.from_paths(paths, self.spec.schema, ds.ParquetFileFormat(), open_folder(self.uri))
+
+    def _filter(self, where: Where) -> ds.Expression | None:
+        typed = [
+            (column, operator, pa.array(list(value), kind) if operator.endswith("in") else pa.scalar(value, kind))
+            for column, operator, value in where
+            for kind in [self.spec.schema.field(column).type]
+        ]
+        return pq.filters_to_expression(typed) if typed else None
+
+    def _conform(self, rows: pa.Table) -> pa.Table:
+        return rows.select(self.spec.schema.names).cast(self.spec.schema)
+
+    def _rewrite(
+        self, where: Where, columns: Sequence[str], survivors: Callable[[pa.Table], pa.Table], rows: pa.Table
+    ) -> int:
+        """Copies each file that loses a row. `survivors` needs only `columns`, which are read first."""
+        actions: list[AddAction | RemoveAction] = []
+        removed = 0
+        for file in self.files(where):
+            stored = self._dataset([file])
+            probe = stored.to_table(list(dict.fromkeys(columns)) or self.spec.schema.names[:1])
+            kept = survivors(probe).num_rows
+            if kept < probe.num_rows:
+                removed += probe.num_rows - kept
+                actions.append(_removal(file, data_change=True))
+                actions += self._write(survivors(stored.to_table())) if kept else []
+        self._commit([*actions, *self._write(rows)])
+        return removed
+
+    def _write(self, rows: pa.Table, *, data_change: bool = True) -> list[AddAction]:
+        if not rows.num_rows:
+            return []
+        rows, spec = self._conform(rows), self.spec
+        if spec.sort_by:
+            rows = rows.sort_by([(column, "ascending") for column in spec.sort_by])
+        return [
+            write_file(self.uri, part.slice(start, spec.file_rows), spec.partition_by, data_change=data_change)
+            for part in split_by(rows, spec.partition_by)
+            for start in range(0, part.num_rows, spec.file_rows)
+        ]
+
+    def _commit(
+        self, actions: Sequence[AddAction | RemoveAction], transactions: Mapping[str, int] | None = None
+    ) -> None:
+        if not actions and not transactions:
+            return
+        recorded = [Transaction(app_id, number) for app_id, number in (transactions or {}).items()]
+        (self._delta or self._create()).create_write_transaction(
+            list(actions),
+            "append",
+            self.spec.schema,
+            list(self.spec.partition_by),
+            commit_properties=CommitProperties(app_transactions=recorded),
+        )
+
+    def _small_file_groups(self, where: Where) -> list[list[DataFile]]:
+        """Two or more files of a partition that fit into one. They are neighbours in time, so ranges stay narrow."""
+        by_partition: defaultdict[tuple[Any, ...], list[list[DataFile]]] = defaultdict(lambda: [[]])
+        small = [file for file in self.files(where) if file.rows < self.spec.file_rows // 2]
+        for file in sorted(small, key=lambda file: file.written_ms):
+            groups = by_partition[tuple(file.partition.values())]
+            if sum(member.rows for member in groups[-1]) + file.rows > self.spec.file_rows:
+                groups.append([])
+            groups[-1].append(file)
+        return [group for groups in by_partition.values() for group in groups if len(group) > 1]
+
+
+def without_keys(rows: pa.Table, keys: pa.Table) -> pa.Table:
+    """The rows, in order, that agree with no row of `keys` in its columns."""
+    numbered = rows.select(keys.schema.names).append_column("#", pa.arange(0, rows.num_rows))
+    kept = numbered.join(keys, keys.schema.names, join_type="left anti", use_threads=False)
+    return rows.take(kept.sort_by("#")["#"])
+
+
+def _removal(file: DataFile, *, data_change: bool) -> RemoveAction:
+    return RemoveAction(
+        path=file.path,
+        data_change=data_change,
+        size=file.size_bytes,
+        partition_values=partition_text(file.partition),
+        deletion_timestamp=time.time_ns() // 1_000_000,
+    )

@@ -1,0 +1,69 @@
+"""The warehouse's Delta tables, views and macros, queried through DuckDB."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from highstreet_warehouse.catalog import definitions, names_in, table_specs
+from highstreet_warehouse.data_files import is_local
+from highstreet_warehouse.delta import Table
+
+_PARTITION_TYPES = {pa.string(): "VARCHAR", pa.date32(): "DATE", pa.int32(): "INTEGER", pa.int64(): "BIGINT"}
+
+
+class Warehouse:
+    """Keep one for as long as you can: it remembers each table's log and reads only what was added."""
+
+    def __init__(self, uri: str) -> None:
+        self._tables = {name: Table(uri, spec) for name, spec in table_specs().items()}
+
+    def table(self, name: str) -> Table:
+        return self._tables[name]
+
+    def query(self, sql: str, values: Mapping[str, Any] | None = None, **given: pa.Table) -> pa.Table:
+        """Runs a statement with `$name` values. Tables that are `given` are added, or stand in for stored ones."""
+        with connect() as connection:
+            for name, rows in given.items():
+                connection.register(name, rows)
+            self.define(connection, sql, set(given))
+            return connection.execute(sql, values).to_arrow_table()
+
+    def define(self, connection: duckdb.DuckDBPyConnection, sql: str, defined: set[str]) -> None:
+        """Creates what the statement needs and the connection lacks, and notes it in `defined`."""
+        for name in names_in(sql):
+            if name in defined:
+                continue
+            defined.add(name)
+            if name in self._tables:
+                _define_table(connection, self._tables[name])
+            else:
+                self.define(connection, definitions()[name], defined)
+                connection.execute(definitions()[name])
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """An empty database that downloads nothing and whose times are in UTC."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
+    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return connection
+
+
+def _define_table(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
+    """DuckDB reads local files itself, which is faster, and object stores through Arrow, which needs no extension."""
+    spec = table.spec
+    if not is_local(table.uri) or not (files := table.files()):
+        connection.register(spec.name, table.dataset())
+        return
+    paths = ", ".join(_literal(f"{table.uri}/{file.path}") for file in files)
+    types = ", ".join(
+        f"{_literal(name)}: {_PARTITION_TYPES[spec.schema.field(name).type]}" for name in spec.partition_by
+    )
+    hive = f"hive_partitioning = true, hive_types = {{{types}}}" if types else "hive_partitioning = false"
+    columns = ", ".join(f'"{name}"' for name in spec.schema.names)
+    connection.execute(f"CREATE VIEW {spec.name} AS SELECT {columns} FROM read_parquet([{paths}], {hive})")
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
