@@ -1,0 +1,86 @@
+"""What travels through Kafka: JSON that holds one user's events, or counts of what was refused."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from highstreet_core.events import Event
+
+FORMAT_VERSION = 1
+MAX_RECORD_BYTES = 1_000_000
+
+
+class Record(NamedTuple):
+    key: bytes | None
+    value: bytes
+
+
+class Reject(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One or more hits that were not accepted."""
+
+    time_ms: int
+    site: str = ""
+    reason: str  # a few fixed words, since the health dashboard groups by it
+    count: int = 1
+    sample: str = ""
+    user: str = ""  # so that erasure finds the sample
+    id: str = ""  # rejects that share an id are one reject
+
+
+class BadRecord(Exception):  # noqa: N818
+    def __init__(self, reason: str, detail: str) -> None:
+        super().__init__(f"{reason}: {detail}")
+        self.reason = reason
+        self.detail = detail
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+class _Value(_Versioned, omit_defaults=True, forbid_unknown_fields=True):
+    events: Sequence[Event] = ()
+    rejects: Sequence[Reject] = ()
+
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(_Value).decode
+
+
+def events_record(events: Sequence[Event]) -> Record:
+    """The events are of one site and user. Their key keeps a user in one partition."""
+    return Record(f"{events[0].site}/{events[0].user}".encode(), _encode(_Value(FORMAT_VERSION, events=events)))
+
+
+def rejects_record(rejects: Sequence[Reject]) -> Record:
+    return Record(None, _encode(_Value(FORMAT_VERSION, rejects=rejects)))
+
+
+def decode_record(value: bytes) -> tuple[list[Event], list[Reject]]:
+    """Raises BadRecord for anything but a record of this release's format."""
+    try:
+        try:
+            decoded = _decode(value)
+        except msgspec.ValidationError:
+            _check_format(msgspec.json.decode(value, type=_Versioned))
+            raise
+    except msgspec.ValidationError as error:
+        raise BadRecord("wrong shape", str(error)) from error
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise BadRecord("not JSON", str(error)) from error
+    _check_format(decoded)
+    if not decoded.events and not decoded.rejects:
+        raise BadRecord("wrong shape", "neither events nor rejects")
+    return list(decoded.events), list(decoded.rejects)
+
+
+def decode_key(key: bytes | None) -> tuple[str, str]:
+    """Site and user, as far as the key tells."""
+    site, _, user = (key or b"").decode(errors="replace").partition("/")
+    return site, user
+
+
+def _check_format(value: _Versioned) -> None:
+    if value.format != FORMAT_VERSION:
+        raise BadRecord("unknown format", f"format {value.format}, and this release reads {FORMAT_VERSION}")

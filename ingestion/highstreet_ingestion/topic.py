@@ -1,0 +1,157 @@
+"""The Kafka topic of hits: connecting to it, creating it and writing to it."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
+from kafka.errors import (
+    KafkaConnectionError,
+    KafkaError,
+    KafkaTimeoutError,
+    TopicAlreadyExistsError,
+    UnknownTopicOrPartitionError,
+    for_code,
+)
+
+from highstreet_core.errors import UserError
+from highstreet_core.events import Event
+from highstreet_core.settings import Settings
+from highstreet_ingestion.records import MAX_RECORD_BYTES, Record, events_record
+
+PARTITIONS = 6
+CONNECT_TIMEOUT_MS = 5_000
+_EVENTS_GROUPED_AT_ONCE = 5_000
+_EVENTS_PER_RECORD = 200
+_UNACKNOWLEDGED_BYTES = 16_000_000  # kafka-python's own buffer has no limit
+
+
+@dataclass(frozen=True)
+class TopicInfo:
+    identity: str  # of the cluster and the topic: another one after the topic is deleted and made again
+    partitions: list[TopicPartition]
+
+
+def connection_options(settings: Settings) -> dict[str, Any]:
+    """What every producer, consumer and admin client needs to reach the cluster."""
+    return {
+        "bootstrap_servers": [server.strip() for server in settings.require("kafka_bootstrap").split(",")],
+        "client_id": "highstreet",
+        "bootstrap_timeout_ms": CONNECT_TIMEOUT_MS,
+        "reconnect_backoff_max_ms": 1_000,
+    }
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    """Turns Kafka's failures into one line."""
+    try:
+        yield
+    except (KafkaTimeoutError, KafkaConnectionError) as error:
+        raise UserError("Kafka does not answer: run `highstreet up`, or check HIGHSTREET_KAFKA_BOOTSTRAP") from error
+    except KafkaError as error:
+        raise UserError(f"Kafka refused: {' '.join(str(error).split())[:300]}") from error
+
+
+def open_producer(settings: Settings, **overrides: Any) -> KafkaProducer:
+    """Idempotent, and acknowledged by all replicas. The topic must exist: see `ensure_topic`."""
+    options = {
+        "compression_type": "zstd",
+        "linger_ms": 5,
+        "batch_size": 256 * 1024,
+        "allow_auto_create_topics": False,
+        "metrics_enabled": False,
+    }
+    with explained_errors():
+        return KafkaProducer(**connection_options(settings) | options | overrides)
+
+
+def open_consumer(settings: Settings) -> KafkaConsumer:
+    """It belongs to no group and never moves by itself: the lake says where to read."""
+    with explained_errors():
+        return KafkaConsumer(
+            **connection_options(settings),
+            enable_auto_commit=False,
+            auto_offset_reset="none",
+            allow_auto_create_topics=False,
+            fetch_max_wait_ms=5,
+            max_partition_fetch_bytes=256 * 1024,
+            metrics_enabled=False,
+        )
+
+
+@contextmanager
+def open_admin(settings: Settings) -> Iterator[KafkaAdminClient]:
+    with explained_errors(), KafkaAdminClient(**connection_options(settings)) as admin:
+        yield admin
+
+
+def ensure_topic(settings: Settings) -> TopicInfo:
+    """Creates the topic where it is absent, with the cluster's default replication and retention."""
+    name = settings.kafka_topic
+    with open_admin(settings) as admin:
+        [topic] = admin.describe_topics([name])
+        if topic["error_code"] == UnknownTopicOrPartitionError.errno:
+            with suppress(TopicAlreadyExistsError):
+                admin.create_topics({name: {"num_partitions": PARTITIONS}})
+            admin.wait_for_topics([name], timeout_ms=30_000)
+            [topic] = admin.describe_topics([name])
+        if topic["error_code"]:
+            raise for_code(topic["error_code"])(name)
+        numbers = sorted(partition["partition_index"] for partition in topic["partitions"])
+        identity = f"{admin.describe_cluster()['cluster_id']}/{topic.get('topic_id') or name}"
+        return TopicInfo(identity, [TopicPartition(name, number) for number in numbers])
+
+
+def delete_topic(settings: Settings) -> None:
+    with open_admin(settings) as admin, suppress(UnknownTopicOrPartitionError):
+        admin.delete_topics([settings.kafka_topic])
+
+
+def send_records(settings: Settings, records: Iterable[Record]) -> None:
+    """Returns once Kafka has acknowledged every record."""
+    ensure_topic(settings)
+    pending: deque[tuple[Any, int]] = deque()
+    pending_bytes = 0
+    with explained_errors(), closing(open_producer(settings, delivery_timeout_ms=40_000)) as producer:
+        for key, value in records:
+            pending.append((producer.send(settings.kafka_topic, key=key, value=value), len(value)))
+            pending_bytes += len(value)
+            while pending_bytes > _UNACKNOWLEDGED_BYTES:
+                future, size_bytes = pending.popleft()
+                future.get()
+                pending_bytes -= size_bytes
+        for future, _ in pending:
+            future.get()
+
+
+def send_events(settings: Settings, events: Iterable[Event]) -> int:
+    """Sends events of any sites and users, keeping each user's in order. Returns their number."""
+    sent = 0
+
+    def records() -> Iterator[Record]:
+        nonlocal sent
+        remaining = iter(events)
+        while chunk := list(islice(remaining, _EVENTS_GROUPED_AT_ONCE)):
+            sent += len(chunk)
+            by_user = defaultdict(list)
+            for event in chunk:
+                by_user[event.site, event.user].append(event)
+            for own in by_user.values():
+                yield from _bounded_records(own)
+
+    send_records(settings, records())
+    return sent
+
+
+def _bounded_records(events: Sequence[Event]) -> Iterator[Record]:
+    if len(events) <= _EVENTS_PER_RECORD:
+        record = events_record(events)
+        if len(record.value) <= MAX_RECORD_BYTES or len(events) == 1:
+            yield record
+            return
+    yield from _bounded_records(events[: len(events) // 2])
+    yield from _bounded_records(events[len(events) // 2 :])
