@@ -1,0 +1,1 @@
+"""Simulated shops and shoppers, for `highstreet demo` and for tests."""
