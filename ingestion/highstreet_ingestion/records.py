@@ -23,8 +23,7 @@ class Reject(msgspec.Struct, kw_only=True, omit_defaults=True):
     site: str = ""
     reason: str  # a few fixed words, since the health dashboard groups by it
     count: int = 1
-    sample: str = ""
-    user: str = ""  # so that erasure finds the sample
+    sample: str = ""  # never a user id, since erasure leaves rejects alone
     id: str = ""  # rejects that share an id are one reject
 
 
@@ -75,10 +74,8 @@ def decode_record(value: bytes) -> tuple[list[Event], list[Reject]]:
     return list(decoded.events), list(decoded.rejects)
 
 
-def decode_key(key: bytes | None) -> tuple[str, str]:
-    """Site and user, as far as the key tells."""
-    site, _, user = (key or b"").decode(errors="replace").partition("/")
-    return site, user
+def site_of_key(key: bytes | None) -> str:
+    return (key or b"").decode(errors="replace").partition("/")[0]
 
 
 def _check_format(value: _Versioned) -> None:
