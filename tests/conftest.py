@@ -15,7 +15,7 @@ import hypothesis
 import pytest
 
 from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
-from highstreet_core.settings import Settings
+from highstreet_core.settings import Settings, with_local_stack
 
 STORES = ("kafka", "neo4j", "mongodb")
 KEPT_VARIABLES = {"HIGHSTREET_CACHE", "HIGHSTREET_CHROMIUM", "HIGHSTREET_REAL_DATA", "HIGHSTREET_TEST_HOME"}
@@ -83,7 +83,7 @@ def _start(cli, tmp_path_factory):
     def start(*services):
         if not kept_home:
             cli("up", *services, settings=own)
-        return Settings(home=own.home, _env_file=own.local_stack_file)
+        return with_local_stack(own)
 
     yield start
     if not kept_home:

@@ -1,11 +1,16 @@
 """Where things are. Every setting is an environment variable that starts with `HIGHSTREET_`."""
 
 from pathlib import Path
+from typing import Any
 
+from dotenv import dotenv_values
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from highstreet_core.errors import UserError, describe_invalid
+
+# The setting that holds each service's address. A service's other settings start with the same word.
+SERVICE_ADDRESSES = ("kafka_bootstrap", "neo4j_uri", "mongo_uri", "collector_url", "airflow_url", "superset_url")
 
 
 class Settings(BaseSettings):
@@ -32,6 +37,7 @@ class Settings(BaseSettings):
     superset_url: str | None = None
     superset_user: str = "admin"
     superset_password: SecretStr | None = None
+    superset_analyst_password: SecretStr | None = None
     lake_uri: str | None = None
     warehouse_uri: str | None = None
     chromium: Path | None = None
@@ -77,7 +83,26 @@ def _as_text(value: object) -> str:
 def load_settings(*, local_stack: bool = True) -> Settings:
     """The environment's settings, with the local stack's beneath them unless `local_stack` is false."""
     try:
-        own = Settings()
-        return Settings(_env_file=own.local_stack_file) if local_stack else own
+        return with_local_stack(Settings()) if local_stack else Settings()
     except ValidationError as error:
         raise UserError(f"bad HIGHSTREET_ setting: {describe_invalid(error)}") from error
+
+
+def with_local_stack(own: Settings) -> Settings:
+    """Fills in the local stack's servers. Their passwords and folders never apply to a server of the user's own."""
+    local = _read_local_stack(own.local_stack_file)
+    elsewhere = tuple(
+        name.partition("_")[0]
+        for name in SERVICE_ADDRESSES
+        if getattr(own, name) and own.require(name) != local.get(name)
+    )
+    values: dict[str, Any] = {name: value for name, value in local.items() if not name.startswith(elsewhere)}
+    return Settings(**values | own.model_dump(exclude_unset=True, exclude_none=True))
+
+
+def _read_local_stack(file: Path) -> dict[str, str | None]:
+    try:
+        values = dotenv_values(file, interpolate=False)
+    except OSError as error:
+        raise UserError(f"cannot read {file}: {error.strerror}") from error
+    return {name.removeprefix("HIGHSTREET_").lower(): value for name, value in values.items()}

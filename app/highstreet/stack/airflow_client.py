@@ -1,0 +1,100 @@
+"""The little of Airflow's REST API that the stack, the demo and tests use."""
+
+import time
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Any, Self
+from urllib.parse import quote, urlsplit
+
+import httpx
+
+from highstreet_core.errors import UserError
+from highstreet_core.settings import Settings
+
+_POLL_S = 1.0
+_PARSE_TIMEOUT_S = 180
+
+
+@dataclass(frozen=True)
+class DagRun:
+    dag_id: str
+    run_id: str
+    state: str
+    run_type: str
+    conf: dict[str, Any]
+
+
+class AirflowClient:
+    def __init__(self, settings: Settings) -> None:
+        self._url = settings.require("airflow_url").rstrip("/")
+        self._login = {"username": settings.airflow_user, "password": settings.require("airflow_password")}
+        on_loopback = urlsplit(self._url).hostname in ("127.0.0.1", "localhost")
+        self._http = httpx.Client(base_url=self._url, timeout=60, trust_env=not on_loopback)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._http.close()
+
+    def trigger(self, dag_id: str, conf: dict[str, Any] | None = None) -> DagRun:
+        """Starts a run. A newly started Airflow is given time to read the DAG's file."""
+        deadline = time.monotonic() + _PARSE_TIMEOUT_S
+        while self._send("GET", f"/dags/{dag_id}").status_code == httpx.codes.NOT_FOUND:
+            if time.monotonic() > deadline:
+                raise UserError(f"Airflow has no DAG {dag_id}: see the import errors at {self._url}")
+            time.sleep(_POLL_S)
+        return _dag_run(
+            self.request("POST", f"/dags/{dag_id}/dagRuns", json={"logical_date": None, "conf": conf or {}})
+        )
+
+    def wait(self, run: DagRun, timeout_s: float = 600) -> DagRun:
+        """Returns the run once it has succeeded. A failure names the tasks that failed."""
+        path = f"/dags/{run.dag_id}/dagRuns/{quote(run.run_id, safe='')}"
+        page = self._url + path.replace("/dagRuns/", "/runs/")
+        deadline = time.monotonic() + timeout_s
+        while (run := _dag_run(self.request("GET", path))).state != "success":
+            if run.state == "failed":
+                tasks = self.request("GET", f"{path}/taskInstances", params={"state": "failed"})["task_instances"]
+                names = ", ".join(sorted({task["task_id"] for task in tasks})) or "no task"
+                raise UserError(f"{run.dag_id} failed in {names}: see {page}")
+            if time.monotonic() > deadline:
+                raise UserError(f"{run.dag_id} is still {run.state} after {timeout_s:.0f} s: see {page}")
+            time.sleep(_POLL_S)
+        return run
+
+    def runs(self, dag_id: str) -> list[DagRun]:
+        """The latest hundred, newest first."""
+        answer = self.request("GET", f"/dags/{dag_id}/dagRuns", params={"order_by": "-id", "limit": 100})
+        return [_dag_run(run) for run in answer["dag_runs"]]
+
+    def ensure_pool(self, name: str, slots: int, description: str) -> None:
+        """An existing pool keeps the size that its operator gave it."""
+        if self._send("GET", f"/pools/{name}").status_code == httpx.codes.NOT_FOUND:
+            self.request("POST", "/pools", json={"name": name, "slots": slots, "description": description})
+
+    def request(self, method: str, path: str, **options: Any) -> Any:
+        """Any call under /api/v2, with httpx's options. Returns the answer's JSON."""
+        response = self._send(method, path, **options)
+        if response.is_error:
+            detail = " ".join(response.text.split())[:300]
+            raise UserError(f"Airflow answered {method} {path} with {response.status_code}: {detail}")
+        return response.json() if response.content else None
+
+    def _send(self, method: str, path: str, **options: Any) -> httpx.Response:
+        try:
+            if "Authorization" not in self._http.headers:
+                self._log_in()
+            return self._http.request(method, f"/api/v2{path}", **options)
+        except httpx.HTTPError as error:
+            raise UserError(f"Airflow does not answer at {self._url} ({error}): run `highstreet up`") from error
+
+    def _log_in(self) -> None:
+        response = self._http.post("/auth/token", json=self._login)
+        if not response.is_success:
+            raise UserError(f"Airflow refused HIGHSTREET_AIRFLOW_USER and _PASSWORD with {response.status_code}")
+        self._http.headers["Authorization"] = f"Bearer {response.json()['access_token']}"
+
+
+def _dag_run(run: dict[str, Any]) -> DagRun:
+    return DagRun(run["dag_id"], run["dag_run_id"], run["state"], run["run_type"], run["conf"] or {})

@@ -1,0 +1,95 @@
+"""Installs the servers' programs into the cache, which all homes share."""
+
+import hashlib
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from highstreet.stack.programs.trust_store import write_trust_store
+from highstreet.stack.steps import locked, run_step
+from highstreet_core.errors import UserError
+
+log = logging.getLogger(__name__)
+
+_HERE = Path(__file__).parent
+_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+
+
+def install_conda(cache: Path, name: str, *specs: str) -> Path:
+    """A private prefix with packages from conda-forge."""
+
+    def install(folder: Path) -> None:
+        command = [sys.executable, "-P", _HERE / "conda_forge.py", folder / "prefix", cache / "conda", *specs]
+        run_step(f"the download of {name}", command, log_file=folder / "install.log")
+
+    return _install_once(cache, name, " ".join(specs), install) / "prefix"
+
+
+def install_java(cache: Path) -> Path:
+    """The `java` program."""
+    return _install_jdk(cache) / "lib/jvm/bin/java"
+
+
+def install_jars(cache: Path, name: str) -> str:
+    """The class path of the jars that NAME.pom.xml asks for, from Maven Central or the user's mirror."""
+    pom = _HERE / f"{name}.pom.xml"
+    jdk = _install_jdk(cache)
+
+    def install(folder: Path) -> None:
+        shutil.copyfile(pom, folder / "pom.xml")
+        options = f"-XX:TieredStopAtLevel=1 {write_trust_store(folder)} {os.environ.get('MAVEN_OPTS', '')}"
+        maven = [jdk / "bin/mvn", "--batch-mode", "--update-snapshots", "--strict-checksums"]
+        run_step(
+            f"the download of {name}",
+            [*maven, "-Dmaven.repo.local=downloads", _COPY_JARS, "-DincludeScope=runtime", "-DoutputDirectory=lib"],
+            environment={"JAVA_HOME": str(jdk / "lib/jvm"), "MAVEN_OPTS": options},
+            folder=folder,
+            log_file=folder / "install.log",
+        )
+        shutil.rmtree(folder / "downloads")
+
+    return str(_install_once(cache, name, pom.read_text(), install) / "lib" / "*")
+
+
+def install_python(cache: Path, name: str, requirements: Path) -> Path:
+    """The interpreter of a separate environment with exactly these requirements."""
+
+    def install(folder: Path) -> None:
+        for arguments in (
+            ["venv", "--clear", "--python", sys.executable, "venv"],
+            ["pip", "install", "--python", "venv", "--compile-bytecode", "--requirement", str(requirements)],
+        ):
+            run_step(
+                f"the download of {name}",
+                [sys.executable, "-P", "-m", "uv", "--system-certs", *arguments],
+                folder=folder,
+                log_file=folder / "install.log",
+            )
+
+    recipe = f"{sys.base_prefix} {sys.version} {requirements.read_text()}"
+    return _install_once(cache, name, recipe, install) / "venv/bin/python"
+
+
+def _install_jdk(cache: Path) -> Path:
+    return install_conda(cache, "java", "openjdk=21", "maven=3.9")
+
+
+def _install_once(cache: Path, name: str, recipe: str, install: Callable[[Path], None]) -> Path:
+    """Each recipe has a folder of its own, so a new release never changes the files under a running server."""
+    folder = cache / "programs" / f"{name}-{hashlib.sha256(recipe.encode()).hexdigest()[:10]}"
+    marker = folder / "installed"
+    if marker.exists():
+        return folder
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with locked(folder / "lock"):
+            if not marker.exists():
+                log.info("Downloading %s into %s", name, folder)
+                install(folder)
+                marker.touch()
+    except OSError as error:
+        raise UserError(f"cannot install {name} into {cache} (HIGHSTREET_CACHE): {error.strerror}") from error
+    return folder

@@ -1,0 +1,148 @@
+"""Airflow 3 with the LocalExecutor on SQLite, in Highstreet's own Python environment."""
+
+import base64
+import json
+import os
+import sys
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+from highstreet.stack.airflow_client import AirflowClient
+from highstreet.stack.home import HOST
+from highstreet.stack.ports import Port
+from highstreet.stack.service import Login, Process, Service
+from highstreet.stack.steps import migrate_once, run_step, write_private
+from highstreet_core.assets import asset_folder
+from highstreet_core.settings import Settings
+
+_USERS = ("admin", "viewer")  # each has the role of the same name
+_POOLS = {
+    "highstreet_heavy": (2, "Crawls, price scrapes and training"),
+    "highstreet_graph": (1, "Replays into the graph"),
+}
+_SLOTS_OUTSIDE_POOLS = 3
+
+# An AIRFLOW__SECTION__KEY variable of the user's replaces one of these.
+_TUNING = {
+    "core.parallelism": str(sum(slots for slots, _ in _POOLS.values()) + _SLOTS_OUTSIDE_POOLS),
+    "core.dags_are_paused_at_creation": "False",
+    "core.dagbag_import_timeout": "120",
+    "core.load_examples": "False",
+    "api.instance_name": "Highstreet",
+    "dag_processor.dag_file_processor_timeout": "180",
+    "dag_processor.min_file_process_interval": "600",
+    "dag_processor.parsing_processes": "1",
+    "dag_processor.print_stats_interval": "0",
+    "logging.colored_console_log": "False",
+    "scheduler.scheduler_idle_sleep_time": "0.5",
+}
+
+
+class Airflow(Service):
+    name = "airflow"
+    port = Port.AIRFLOW
+    address_setting = "airflow_url"
+    needs = ("kafka", "neo4j", "mongodb")
+
+    @property
+    def process_names(self) -> tuple[str, ...]:
+        return ("airflow-api-server", "airflow-scheduler", "airflow-dag-processor")
+
+    def provides(self) -> dict[str, str]:
+        return {"airflow_url": self.url, "airflow_user": "admin", "airflow_password": self._password("admin")}
+
+    def logins(self) -> list[Login]:
+        return [Login(self.name, self.url, user, self._password(user)) for user in _USERS]
+
+    def processes(self) -> list[Process]:
+        environment = self._environment()
+        return [
+            Process(_airflow("api-server"), environment, (self.home.port(self.port),)),
+            Process(_airflow("scheduler", "--skip-serve-logs"), environment),
+            Process(_airflow("dag-processor"), environment),
+        ]
+
+    def prepare(self) -> None:
+        write_private(self.folder / "passwords.json", json.dumps({user: self._password(user) for user in _USERS}))
+        migrate_once(self.folder / "airflow.db", version("apache-airflow-core"), self._migrate)
+
+    def is_healthy(self) -> bool:
+        response = self.answer("/api/v2/monitor/health")
+        parts = ("metadatabase", "scheduler", "dag_processor")
+        return response is not None and all(response.json()[part]["status"] == "healthy" for part in parts)
+
+    def finish(self) -> None:
+        with AirflowClient(self.settings) as airflow:
+            for name, (slots, description) in _POOLS.items():
+                airflow.ensure_pool(name, slots, description)
+
+    def _migrate(self) -> None:
+        run_step(
+            "preparing Airflow's database",
+            _airflow("db", "migrate"),
+            environment=self._environment(),
+            folder=self.folder,
+            log_file=self.folder / "prepare.log",
+        )
+
+    def _environment(self) -> dict[str, str]:
+        settings = self.settings
+        return {
+            **_as_variables(_TUNING),
+            **{name: value for name, value in os.environ.items() if name.startswith("AIRFLOW_")},
+            **_as_variables(self._wiring()),
+            **settings.as_environment(),
+            "AIRFLOW_CONFIG": str(self.folder / "airflow.cfg"),
+            "AIRFLOW_CONN_HIGHSTREET_NEO4J": _neo4j_connection(settings),
+            "AIRFLOW_HOME": str(self.folder),
+        }
+
+    def _wiring(self) -> dict[str, str]:
+        """Never the user's to replace: their variables may describe another Airflow, which we must not migrate."""
+        return {
+            "api.base_url": self.url,
+            "api.host": HOST,
+            "api.port": str(self.home.port(self.port)),
+            "api.secret_key": self.home.secret("airflow key", 64),
+            "api_auth.jwt_secret": self.home.secret("airflow tokens", 64),
+            "core.auth_manager": "airflow.api_fastapi.auth.managers.simple.simple_auth_manager.SimpleAuthManager",
+            "core.dags_folder": str(asset_folder("dags")),
+            "core.execution_api_server_url": f"{self.url}/execution/",
+            "core.executor": "LocalExecutor",
+            "core.fernet_key": base64.urlsafe_b64encode(bytes.fromhex(self.home.secret("airflow fernet", 64))).decode(),
+            "core.simple_auth_manager_all_admins": "False",
+            "core.simple_auth_manager_passwords_file": str(self.folder / "passwords.json"),
+            "core.simple_auth_manager_users": ",".join(f"{user}:{user}" for user in _USERS),
+            "database.sql_alchemy_conn": f"sqlite:///{self.folder / 'airflow.db'}?timeout=60",
+        }
+
+    def _password(self, user: str) -> str:
+        return self.home.secret(f"airflow {user}")
+
+
+def _airflow(*arguments: str) -> list[str]:
+    return [sys.executable, "-P", "-m", "airflow", *arguments]
+
+
+def _as_variables(options: dict[str, str]) -> dict[str, str]:
+    return {f"AIRFLOW__{option.upper().replace('.', '__')}": value for option, value in options.items()}
+
+
+def _neo4j_connection(settings: Settings) -> str:
+    """The connection that the Neo4j provider's hook turns back into `neo4j_uri`."""
+    uri = urlsplit(settings.require("neo4j_uri"))
+    scheme, _, security = uri.scheme.partition("+")
+    return json.dumps(
+        {
+            "conn_type": "neo4j",
+            "host": uri.hostname,
+            "port": uri.port or 7687,
+            "login": settings.neo4j_user,
+            "password": settings.neo4j_password.get_secret_value() if settings.neo4j_password else None,
+            "extra": {
+                "neo4j_scheme": scheme == "neo4j",
+                "certs_trusted_ca": security == "s",
+                "certs_self_signed": security == "ssc",
+            },
+        }
+    )

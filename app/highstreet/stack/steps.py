@@ -1,0 +1,96 @@
+"""What installing and preparing a service are made of: locks, private files and commands that run to their end."""
+
+import fcntl
+import logging
+import os
+import re
+import subprocess
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from highstreet_core.errors import UserError
+
+log = logging.getLogger(__name__)
+
+_STEP_TIMEOUT_S = 3600
+_TAIL_BYTES = 32_000
+# In order of how much they tell: a root cause, a tool's first complaint, any line that sounds like one.
+_CAUSES = (
+    (re.compile(r"^\s*(?:Caused by|cause): (.+)", re.MULTILINE), -1),
+    (re.compile(r"^(?:\[ERROR\]|error:|highstreet:) (.+)", re.MULTILINE), 0),
+    (re.compile(r"^(\S.*(?:Error|Exception|ERROR|exception).*)", re.MULTILINE), -1),
+    (re.compile(r"^\s*(\S.*)", re.MULTILINE), -1),
+)
+
+
+@contextmanager
+def locked(file: Path, waiting: str = "") -> Iterator[None]:
+    """Excludes other threads and processes. The system frees the lock of a holder that dies."""
+    with file.open("a") as handle:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if waiting:
+                log.info(waiting)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+
+
+def write_private(file: Path, text: str) -> None:
+    """Replaces the file in one step with one that only its owner can read."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f"{file.name}.draft")
+    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8") as handle:
+        handle.write(text)
+        handle.flush()
+        os.fsync(handle.fileno())
+    draft.replace(file)
+
+
+def migrate_once(database: Path, version: str, migrate: Callable[[], None]) -> None:
+    """Migrates a SQLite database that is new or was last used by another version of its server."""
+    stamp = database.with_suffix(".version")
+    if not stamp.exists():  # no server has used it, and SQLite cannot roll an interrupted first migration back
+        for leftover in database.parent.glob(f"{database.name}*"):
+            leftover.unlink()
+    elif database.exists() and stamp.read_text() == version:
+        return
+    log.info("Preparing %s", database)
+    migrate()
+    write_private(stamp, version)
+
+
+def run_step(
+    what: str,
+    command: Sequence[str | Path],
+    *,
+    log_file: Path,
+    environment: Mapping[str, str] | None = None,
+    folder: Path | None = None,
+) -> None:
+    """Runs a command with its output in `log_file`. A failure becomes one line that gives the cause."""
+    with log_file.open("wb") as output:
+        try:
+            status = subprocess.run(
+                command,
+                env={**os.environ, **(environment or {})},
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                timeout=_STEP_TIMEOUT_S,
+            ).returncode
+        except subprocess.TimeoutExpired as error:
+            raise UserError(f"{what} did not end within an hour (see {log_file})") from error
+    if status != 0:
+        raise UserError(f"{what} failed: {last_complaint(log_file)} (see {log_file}; `highstreet up` continues)")
+
+
+def last_complaint(log_file: Path) -> str:
+    """The line near a log's end that best says what went wrong."""
+    text = log_file.read_bytes()[-_TAIL_BYTES:].decode(errors="replace")
+    for pattern, position in _CAUSES:
+        if lines := pattern.findall(text):
+            return " ".join(lines[position].split())[:400]
+    return "it printed nothing"
