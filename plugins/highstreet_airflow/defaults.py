@@ -1,0 +1,36 @@
+"""What every DAG has in common: retries, timeouts and failure alerts."""
+
+import os
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+HEAVY_POOL = "highstreet_heavy"  # crawls, prices and training, which must leave slots free for the micro-batch
+GRAPH_POOL = "highstreet_graph"  # one slot, since a backfill ignores max_active_runs
+
+
+def dag_defaults(
+    *, tags: list[str], task_timeout: timedelta = timedelta(hours=6), retry_delay: timedelta = timedelta(minutes=1)
+) -> dict[str, Any]:
+    """Arguments for `@dag`."""
+    return {
+        "start_date": datetime(2000, 1, 1, tzinfo=UTC),
+        "catchup": False,
+        "max_active_runs": 1,
+        "tags": ["highstreet", *tags],
+        "default_args": {
+            "owner": "highstreet",
+            "retries": 2,
+            "retry_delay": retry_delay,
+            "execution_timeout": task_timeout,
+            "on_failure_callback": _failure_alerts(),
+        },
+    }
+
+
+def _failure_alerts() -> list[Any]:
+    """HIGHSTREET_FAILURE_EMAIL gets a mail, through Airflow's `smtp_default`, when a task has failed for good."""
+    if not (address := os.environ.get("HIGHSTREET_FAILURE_EMAIL")):
+        return []
+    from airflow.providers.smtp.notifications.smtp import SmtpNotifier
+
+    return [SmtpNotifier(to=address)]
