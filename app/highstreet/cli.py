@@ -33,6 +33,7 @@ def main() -> None:
 
 
 def _log_to_stderr() -> None:
+    logging.captureWarnings(True)  # libraries' deprecations are not the user's business
     handler = logging.StreamHandler()
     handler.addFilter(lambda record: record.name.startswith("highstreet"))
     logging.basicConfig(level=logging.INFO, format="%(message)s", handlers=[handler])
