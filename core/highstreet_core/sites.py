@@ -1,13 +1,15 @@
 """A site's configuration."""
 
 import re
+from decimal import Decimal
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, field_validator, model_validator
 
 from highstreet_core.addresses import Address, parse_address
+from highstreet_core.alerts import Alerts
 from highstreet_core.config_model import ConfigModel, Name, Texts
 from highstreet_core.goals import EventPoint, Goal
 from highstreet_core.patterns import UNMAPPED, PageLabeller
@@ -29,6 +31,15 @@ class Site(ConfigModel):
     tags: dict[Name, Texts] = {}
     goals: dict[Name, Goal] = {}
     rivals: list[Shop] = []
+    own_shop: Shop | None = None  # crawled for the site's own catalogue
+    price_goal: Name | None = None  # what a product's conversion is measured by; the first goal by default
+    # What one unit of each currency is worth in any one of them, such as {EUR: 1, USD: 0.92}.
+    exchange_rates: dict[Annotated[str, Field(pattern="^[A-Z]{3}$")], Annotated[Decimal, Field(gt=0)]] = {}
+    alerts: Alerts = Alerts()
+
+    @property
+    def shops(self) -> list[Shop]:
+        return [self.own_shop, *self.rivals] if self.own_shop else self.rivals
 
     @cached_property
     def labeller(self) -> PageLabeller:
@@ -78,18 +89,19 @@ class Site(ConfigModel):
             raise ValueError(f"{name!r} is not a time zone such as Europe/London") from error
         return name
 
-    @field_validator("rivals")
-    @classmethod
-    def _have_own_names(cls, rivals: list[Shop]) -> list[Shop]:
-        names = [rival.name for rival in rivals]
+    @model_validator(mode="after")
+    def _shops_have_own_names(self) -> Self:
+        names = [shop.name for shop in self.shops]
         for name in names:
             if names.count(name) > 1:
-                raise ValueError(f"two rivals are called {name!r}")
-        return rivals
+                raise ValueError(f"rivals: two shops are called {name!r}")
+        return self
 
     @model_validator(mode="after")
     def _labels_and_goals_agree(self) -> Self:
         _ = self.labeller
+        if self.price_goal is not None and self.price_goal not in self.goals:
+            raise ValueError(f"price_goal: there is no goal {self.price_goal!r}")
         types = {UNMAPPED, *self.page_labels}
         if both := sorted(types & set(self.tags)):
             raise ValueError(f"tags.{both[0]}: that name is a page type already")
