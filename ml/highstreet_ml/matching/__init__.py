@@ -1,0 +1,1 @@
+"""Finds the same product in two shops."""
