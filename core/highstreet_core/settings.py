@@ -1,11 +1,12 @@
 """Where things are. Every setting is an environment variable that starts with `HIGHSTREET_`."""
 
+import json
 from pathlib import Path
 from typing import Any
 
 from dotenv import dotenv_values
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from highstreet_core.errors import UserError, describe_invalid
 
@@ -41,6 +42,8 @@ class Settings(BaseSettings):
     lake_uri: str | None = None
     warehouse_uri: str | None = None
     chromium: Path | None = None
+    search_url: str | None = None
+    crawl_networks: list[IPvAnyNetwork] = []
 
     batch_events: int = Field(default=50_000, ge=1)
 
@@ -77,6 +80,8 @@ class Settings(BaseSettings):
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, list):
+        return json.dumps(value, default=str)
     return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
@@ -86,6 +91,8 @@ def load_settings(*, local_stack: bool = True) -> Settings:
         return with_local_stack(Settings()) if local_stack else Settings()
     except ValidationError as error:
         raise UserError(f"bad HIGHSTREET_ setting: {describe_invalid(error)}") from error
+    except SettingsError as error:
+        raise UserError(f"bad HIGHSTREET_ setting: {error}: a list is written as JSON") from error
 
 
 def with_local_stack(own: Settings) -> Settings:

@@ -21,6 +21,7 @@ class Shop(ConfigModel):
     max_pages: int = Field(default=5_000, ge=1)
     max_combinations: int = Field(default=1_000, ge=1)
     requests_per_second: float = Field(default=1.0, gt=0)
+    page_timeout_s: float = Field(default=30, gt=0)
 
     @field_validator("seeds", "watchlist")
     @classmethod
