@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from highstreet_core.errors import UserError
-from highstreet_core.settings import Settings
+from highstreet_core.settings import Settings, load_settings
 
 log = logging.getLogger(__name__)
 
@@ -82,3 +82,11 @@ def _succeeds(command: list[str], **environment: str) -> bool:
     except (OSError, subprocess.TimeoutExpired):
         return False
     return result.returncode == 0
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    try:
+        log.info("Chromium is %s", find_chromium(load_settings(local_stack=False)))
+    except UserError as error:
+        sys.exit(f"highstreet: {error}")

@@ -60,7 +60,16 @@ def install_python(cache: Path, name: str, requirements: Path) -> Path:
     def install(folder: Path) -> None:
         for arguments in (
             ["venv", "--clear", "--python", sys.executable, "venv"],
-            ["pip", "install", "--python", "venv", "--compile-bytecode", "--requirement", str(requirements)],
+            [
+                "pip",
+                "install",
+                "--python",
+                "venv",
+                "--no-deps",
+                "--compile-bytecode",
+                "--requirement",
+                str(requirements),
+            ],
         ):
             run_step(
                 f"the download of {name}",

@@ -1,0 +1,37 @@
+# Needs only Python 3.11 or later and make. `make install PYTHON=python3.12` chooses the interpreter.
+PYTHON ?= python3
+BIN := .venv/bin
+UV_INSTALL := $(BIN)/uv --system-certs pip install --python .venv --compile-bytecode
+
+.PHONY: install demo test lint chromium
+
+install: .venv/installed-all chromium
+
+demo: .venv/installed-stack chromium
+	$(BIN)/highstreet demo
+
+test: install lint
+	$(BIN)/pytest
+
+lint: .venv/installed-all
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+chromium: .venv/installed-stack
+	@$(BIN)/python -m highstreet_core.chromium
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Highstreet needs Python 3.11 or later: set PYTHON")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check "$$(grep '^uv==' requirements.txt)"
+
+# Everything but training, whose torch is most of the download.
+.venv/installed-stack: pyproject.toml requirements.txt | $(BIN)/uv
+	$(UV_INSTALL) --constraints requirements.txt --editable '.[stack]'
+	@touch $@
+
+.venv/installed-all: .venv/installed-stack
+	$(UV_INSTALL) --requirements requirements.txt
+	@touch $@
