@@ -131,7 +131,8 @@ class PrintShop(Rival):
             '<link rel="stylesheet" href="/static/print_shop.css"></head><body><div id="kopf">'
             '<a href="/">Druckwerk Lindau</a><span>Gratis Datencheck ab 75,00 € Bestellwert</span></div>'
             f'<div id="seite"><div id="links">{menu}<a href="/warenkorb">Warenkorb</a><a href="/anmelden">Anmelden</a>'
-            f'</div><div id="inhalt"><h1>{title}</h1>{content}</div></div><div id="fuss">{small_print}</div></body></html>'
+            f'</div><div id="inhalt"><h1>{title}</h1>{content}</div></div>'
+            f'<div id="fuss">{small_print}</div></body></html>'
         )
         return Response(page.encode("windows-1252"), content_type="text/html")
 

@@ -1,0 +1,126 @@
+"""The rules, applied to every request that a browser makes."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from playwright.async_api import BrowserContext, Request, Response, Route
+from playwright.async_api import Error as BrowserError
+from playwright.async_api import Page as Tab
+
+from highstreet_crawler.manners.actions import is_action
+from highstreet_crawler.manners.errors import Blocked, Skipped, Unreachable
+from highstreet_crawler.manners.rules import Rules
+
+_T = TypeVar("_T")
+_NEVER_NEEDED = frozenset({"media", "ping", "manifest", "texttrack", "eventsource"})
+_ONLY_FOR_LOOKS = frozenset({"image", "font"})
+_STATIC_FILE = re.compile(r"\.(?:m?js|css)$")
+_CACHE_SIZE_BYTES = 32_000_000
+_TICK_S = 0.25
+_MAX_QUEUEING_S = 300
+
+
+class Router:
+    """Drops, delays or passes each request. Routing turns the browser's cache off, so it keeps scripts and CSS."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.waiting: set[Request] = set()  # for their turn
+        self._rules = rules
+        self._cache: dict[str, tuple[dict[str, str], bytes]] = {}
+
+    async def attach(self, target: BrowserContext | Tab, *, images: bool) -> None:
+        dropped = _NEVER_NEEDED if images else _NEVER_NEEDED | _ONLY_FOR_LOOKS
+        target.on("response", self._note)
+        await target.route("**", lambda route: self._route(route, dropped))
+
+    async def within(self, limit_s: float, tab: Callable[[], Tab | None], work: Coroutine[Any, Any, _T]) -> _T:
+        """Runs `work` on a clock that stops while one of the tab's requests waits for its turn."""
+        task = asyncio.ensure_future(work)
+        spent_s, give_up_at = 0.0, time.monotonic() + limit_s + _MAX_QUEUEING_S
+        try:
+            while spent_s < limit_s and time.monotonic() < give_up_at:
+                if (await asyncio.wait([task], timeout=_TICK_S))[0]:
+                    return task.result()
+                spent_s += 0 if self.is_holding(tab()) else _TICK_S
+            raise Unreachable(f"timed out after {limit_s:g} s")
+        except BrowserError as error:
+            self._rules.raise_if_blocked()
+            raise Unreachable(f"the browser failed: {error.message.splitlines()[0]}") from error
+        finally:
+            task.cancel()
+
+    def is_holding(self, tab: Tab | None) -> bool:
+        return any(_tab_of(request) is tab for request in self.waiting)
+
+    async def _route(self, route: Route, dropped: frozenset[str]) -> None:
+        request = route.request
+        with suppress(BrowserError):  # the tab may close while its request waits
+            if request.resource_type in dropped or not await self._allows(request):
+                await route.abort("aborted" if _is_later_navigation(request) else "blockedbyclient")
+            elif cached := self._cache.get(request.url):
+                await route.fulfill(headers=cached[0], body=cached[1])
+            else:
+                await route.continue_()
+
+    async def _allows(self, request: Request) -> bool:
+        """Returns once it is the request's turn."""
+        url, form = request.url, (request.post_data_buffer or b"")[:10_000].decode("latin-1")
+        if is_action(url, form) or not self._rules.allows_part(url):
+            return False
+        if url in self._cache:
+            return True
+        self.waiting.add(request)
+        try:
+            if _is_page(request):
+                await self._rules.admit(url)
+            await self._rules.turn(url)
+        except (Skipped, Blocked):
+            return False
+        finally:
+            self.waiting.discard(request)
+        return True
+
+    async def _note(self, response: Response) -> None:
+        kind, url, headers = response.request.resource_type, response.url, response.headers
+        if kind in ("xhr", "fetch") and self._rules.is_shop(url):
+            with suppress(Skipped, Blocked):  # the rules remember both
+                self._rules.check_status(url, response.status, headers)
+        elif kind in ("script", "stylesheet") and url not in self._cache and _is_static(response):
+            with suppress(BrowserError):
+                self._keep(url, headers, await response.body())
+
+    def _keep(self, url: str, headers: dict[str, str], body: bytes) -> None:
+        # The browser hands over text as UTF-8, whatever it was sent as.
+        media_type = headers.get("content-type", "").partition(";")[0]
+        kept = {name: value for name, value in headers.items() if name.startswith(("access-control", "cross-origin"))}
+        self._cache[url] = kept | {"content-type": f"{media_type}; charset=utf-8"}, body
+        while sum(len(body) for _, body in self._cache.values()) > _CACHE_SIZE_BYTES:
+            del self._cache[next(iter(self._cache))]
+
+
+def _is_static(response: Response) -> bool:
+    is_file = _STATIC_FILE.search(urlsplit(response.url).path)
+    return bool(response.status == 200 and is_file and "no-store" not in response.headers.get("cache-control", ""))
+
+
+def _tab_of(request: Request) -> Tab | None:
+    try:
+        return request.frame.page
+    except BrowserError:  # a worker's request, or the first of a pop-up
+        return None
+
+
+def _is_page(request: Request) -> bool:
+    tab = _tab_of(request)
+    return request.is_navigation_request() and (tab is None or request.frame is tab.main_frame)
+
+
+def _is_later_navigation(request: Request) -> bool:
+    """Aborting one of these quietly leaves the page that tried it in place, where an error page would replace it."""
+    tab = _tab_of(request)
+    return request.is_navigation_request() and tab is not None and tab.url != "about:blank"

@@ -1,0 +1,157 @@
+"""One well-mannered visit to one shop, by plain HTTP and with a browser."""
+
+import asyncio
+import ssl
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, Self, TypeVar
+
+import httpx
+from playwright.async_api import Browser, BrowserContext
+from playwright.async_api import Page as Tab
+
+from highstreet_crawler.manners.browsing import Router
+from highstreet_crawler.manners.errors import Gone, Skipped, Throttled, Unreachable
+from highstreet_crawler.manners.guard import Guard
+from highstreet_crawler.manners.proxy import FAILURE_HEADER, GuardProxy
+from highstreet_crawler.manners.rules import USER_AGENT, Headers, Rules
+from highstreet_crawler.manners.verdicts import is_home
+from highstreet_crawler.reading.page import MAX_SIZE_BYTES, Page
+
+MAX_ATTEMPTS = 3
+MAX_REDIRECTS = 10
+
+_T = TypeVar("_T")
+
+
+class _Answer(NamedTuple):
+    url: str
+    status: int
+    headers: Headers
+    body: bytes
+
+
+class Manners:
+    """An async context manager. `seeds` are the addresses that the user gave: only these may be private.
+
+    Its methods raise `Skipped` for a page that is left, and `Blocked` from the moment that the shop is.
+    """
+
+    def __init__(self, seeds: Sequence[str], requests_per_second: float, timeout_s: float = 30) -> None:
+        guard = Guard(seeds)
+        self.timeout_s = timeout_s
+        self.rules = Rules(guard, requests_per_second, self._get_robots)
+        self.router = Router(self.rules)
+        self._proxy = GuardProxy(guard)
+
+    async def __aenter__(self) -> Self:
+        self.proxy_url = await self._proxy.start()
+        self._client = httpx.AsyncClient(
+            proxy=self.proxy_url,
+            headers={"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"},
+            verify=ssl.create_default_context(),
+            timeout=None,
+            trust_env=False,
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._client.aclose()
+        await self._proxy.stop()
+
+    @property
+    def waiting(self) -> int:
+        """How many of the browser's requests are waiting for their turn."""
+        return len(self.router.waiting)
+
+    def raise_if_blocked(self) -> None:
+        self.rules.raise_if_blocked()
+
+    async def fetch(self, url: str) -> Page:
+        async def attempt() -> Page:
+            answer = await self._follow(url, MAX_SIZE_BYTES)
+            page = self.rules.read(*answer)
+            if is_home(answer.url) and not is_home(url):
+                raise Gone("it redirects to the home page")
+            return page
+
+        return await _until_not_throttled(attempt)
+
+    async def fetch_bytes(self, url: str, limit_bytes: int = MAX_SIZE_BYTES) -> bytes:
+        async def attempt() -> bytes:
+            answer = await self._follow(url, limit_bytes)
+            self.rules.check_status(answer.url, answer.status, answer.headers)
+            return answer.body
+
+        return await _until_not_throttled(attempt)
+
+    def context_options(self) -> dict[str, Any]:
+        return {
+            "user_agent": USER_AGENT,
+            "proxy": {"server": self.proxy_url, "bypass": "<-loopback>"},  # browsers skip a proxy for loopback
+            "service_workers": "block",
+            "accept_downloads": False,
+        }
+
+    async def new_context(self, browser: Browser, *, images: bool = False, **options: Any) -> BrowserContext:
+        context = await browser.new_context(**options | self.context_options())
+        await self.router.attach(context, images=images)
+        return context
+
+    async def open(self, tab: Tab, url: str) -> Page:
+        """Loads a page in a tab of `new_context`, and gives it as it stands at its load event."""
+
+        async def load() -> Page:
+            await self.rules.admit(url)
+            response = await tab.goto(url, timeout=0)
+            status, headers = (response.status, response.headers) if response else (200, {})
+            return self.rules.read(tab.url, status, headers, await tab.content())
+
+        return await _until_not_throttled(lambda: self.router.within(self.timeout_s, lambda: tab, load()))
+
+    async def _get_robots(self, url: str) -> str:
+        """As RFC 9309 has it: a client error means that there are no rules, a server error that nothing is allowed."""
+        for _ in range(MAX_ATTEMPTS):
+            answer = await self._follow(url, MAX_SIZE_BYTES, admit=False)
+            if answer.status != 429 and answer.status < 500:
+                return answer.body[:512_000].decode("utf-8-sig", "replace") if answer.status == 200 else ""
+            try:
+                self.rules.read(*answer)
+            except Skipped as failure:
+                if FAILURE_HEADER in answer.headers:
+                    raise
+                last = failure
+        raise type(last)(f"robots.txt cannot be read: {last.reason}")
+
+    async def _follow(self, url: str, limit_bytes: int, *, admit: bool = True) -> _Answer:
+        for _ in range(MAX_REDIRECTS):
+            if admit:
+                await self.rules.admit(url)
+            await self.rules.turn(url)
+            try:
+                async with asyncio.timeout(self.timeout_s), self._client.stream("GET", url) as response:
+                    if response.next_request is None:
+                        body = await _read(response, limit_bytes)
+                        return _Answer(url, response.status_code, dict(response.headers), body)
+                    url = str(response.next_request.url)
+            except TimeoutError as error:
+                raise Unreachable(f"timed out after {self.timeout_s:g} s") from error
+            except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
+                raise Unreachable(f"unreachable: {str(error).removeprefix('502 unreachable: ')}") from error
+        raise Skipped("too many redirects")
+
+
+async def _until_not_throttled(attempt: Callable[[], Awaitable[_T]]) -> _T:
+    for _ in range(MAX_ATTEMPTS - 1):
+        with suppress(Throttled):
+            return await attempt()
+    return await attempt()
+
+
+async def _read(response: httpx.Response, limit_bytes: int) -> bytes:
+    body = bytearray()
+    async for chunk in response.aiter_bytes():
+        body += chunk
+        if len(body) > limit_bytes:
+            raise Skipped(f"too large: over {limit_bytes:,} bytes")
+    return bytes(body)

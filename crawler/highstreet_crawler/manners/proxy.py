@@ -1,0 +1,87 @@
+"""A loopback HTTP proxy through which the guard sees every connection, a browser's redirects and sockets included."""
+
+import asyncio
+from contextlib import closing, suppress
+from urllib.parse import urlsplit
+
+from highstreet_crawler.manners.errors import Skipped, Unreachable
+from highstreet_crawler.manners.guard import Guard, endpoint_of
+
+FAILURE_HEADER = "x-highstreet-failure"  # on the proxy's own answers, with the reason
+
+_CONNECT_TIMEOUT_S = 10
+_END_OF_HEAD = b"\r\n\r\n"
+_HOP_HEADERS = (b"connection:", b"keep-alive:", b"proxy-")
+_BROKEN = (OSError, ValueError, asyncio.IncompleteReadError, asyncio.LimitOverrunError)
+
+
+class GuardProxy:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+        self._connections: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> str:
+        """Gives the proxy's address."""
+        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        return f"http://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
+
+    async def stop(self) -> None:
+        self._server.close()
+        for connection in self._connections:
+            connection.cancel()
+        await asyncio.gather(*self._connections, return_exceptions=True)
+
+    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        connection = asyncio.create_task(self._serve(reader, writer))
+        self._connections.add(connection)
+        connection.add_done_callback(self._connections.discard)
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(*_BROKEN):
+            try:
+                await self._relay(reader, writer)
+            except Skipped as failure:
+                reason = failure.reason.encode("unicode_escape")
+                writer.write(b"HTTP/1.1 502 %b\r\n%b: %b\r\n" % (reason, FAILURE_HEADER.encode(), reason))
+                writer.write(b"Content-Length: 0\r\nConnection: close" + _END_OF_HEAD)
+
+    async def _relay(self, client: asyncio.StreamReader, to_client: asyncio.StreamWriter) -> None:
+        first_line, _, headers = (await client.readuntil(_END_OF_HEAD)).partition(b"\r\n")
+        method, target, version = first_line.decode("latin-1").split(" ")
+        is_tunnel = method == "CONNECT"
+        server, to_server = await self._connect(*endpoint_of(f"https://{target}" if is_tunnel else target))
+        with closing(to_server):
+            if is_tunnel:
+                to_client.write(b"HTTP/1.1 200 OK" + _END_OF_HEAD)
+            else:
+                path = target.partition(urlsplit(target).netloc)[2] or "/"
+                to_server.write(_for_one_request(f"{method} {path} {version}\r\n".encode("latin-1") + headers))
+            sending = asyncio.create_task(_copy(client, to_server))
+            try:
+                while not is_tunnel:
+                    head = await server.readuntil(_END_OF_HEAD)
+                    if head[9:10] != b"1":  # an interim answer, such as early hints, is dropped
+                        to_client.write(_for_one_request(head))
+                        break
+                await _copy(server, to_client)
+            finally:
+                sending.cancel()
+
+    async def _connect(self, host: str, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        for address in await self._guard.resolve(host, port):
+            with suppress(OSError):
+                return await asyncio.wait_for(asyncio.open_connection(address, port), _CONNECT_TIMEOUT_S)
+        raise Unreachable(f"unreachable: {host}:{port} takes no connection")
+
+
+def _for_one_request(head: bytes) -> bytes:
+    """A client would otherwise send its next request, for any host, down the same connection."""
+    lines = [line for line in head.split(b"\r\n") if line and not line.lower().startswith(_HOP_HEADERS)]
+    return b"\r\n".join([*lines, b"Connection: close"]) + _END_OF_HEAD
+
+
+async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    with closing(writer), suppress(OSError):
+        while chunk := await reader.read(65_536):
+            writer.write(chunk)
+            await writer.drain()
