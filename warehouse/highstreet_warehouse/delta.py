@@ -179,18 +179,26 @@ class Table:
     def _rewrite(
         self, where: Where, columns: Sequence[str], survivors: Callable[[pa.Table], pa.Table], rows: pa.Table
     ) -> int:
-        """Copies each file that loses a row. `survivors` needs only `columns`, which are read first."""
+        """Copies each file that loses a row. `survivors` needs only `columns`, which are read first.
+
+        What is left of small files shares a file with the new rows, so that frequent changes do not scatter a table.
+        """
         actions: list[AddAction | RemoveAction] = []
+        pooled = self._conform(rows)
         removed = 0
         for file in self.files(where):
             stored = self._dataset([file])
             probe = stored.to_table(list(dict.fromkeys(columns)) or self.spec.schema.names[:1])
             kept = survivors(probe).num_rows
-            if kept < probe.num_rows:
-                removed += probe.num_rows - kept
-                actions.append(_removal(file, data_change=True))
-                actions += self._write(survivors(stored.to_table())) if kept else []
-        self._commit([*actions, *self._write(rows)])
+            if kept == probe.num_rows:
+                continue
+            removed += probe.num_rows - kept
+            actions.append(_removal(file, data_change=True))
+            if kept and max(kept, pooled.num_rows) < self.spec.file_rows // 2:
+                pooled = pa.concat_tables([pooled, survivors(stored.to_table())])
+            elif kept:
+                actions += self._write(survivors(stored.to_table()))
+        self._commit([*actions, *self._write(pooled)])
         return removed
 
     def _write(self, rows: pa.Table, *, data_change: bool = True) -> list[AddAction]:
@@ -220,10 +228,13 @@ class Table:
         )
 
     def _small_file_groups(self, where: Where) -> list[list[DataFile]]:
-        """Two or more files of a partition that fit into one. They are neighbours in time, so ranges stay narrow."""
+        """Two or more files of a partition that fit into one. They are neighbours, so that ranges stay narrow."""
         by_partition: defaultdict[tuple[Any, ...], list[list[DataFile]]] = defaultdict(lambda: [[]])
         small = [file for file in self.files(where) if file.rows < self.spec.file_rows // 2]
-        for file in sorted(small, key=lambda file: file.written_ms):
+        small.sort(key=lambda file: file.written_ms)
+        if self.spec.sort_by and all(file.lowest.get(self.spec.sort_by[0]) is not None for file in small):
+            small.sort(key=lambda file: file.lowest[self.spec.sort_by[0]])
+        for file in small:
             groups = by_partition[tuple(file.partition.values())]
             if sum(member.rows for member in groups[-1]) + file.rows > self.spec.file_rows:
                 groups.append([])

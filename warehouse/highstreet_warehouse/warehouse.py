@@ -1,6 +1,7 @@
 """The warehouse's Delta tables, views and macros, queried through DuckDB."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 import duckdb
@@ -28,7 +29,14 @@ class Warehouse:
             for name, rows in given.items():
                 connection.register(name, rows)
             self.define(connection, sql, set(given))
-            return connection.execute(sql, values).to_arrow_table()
+            return connection.sql(sql, params=values).to_arrow_table()
+
+    def compact(self) -> int:
+        """Merges every table's small files. Run it under the writers' lock."""
+        return sum(table.compact() for table in self._tables.values())
+
+    def vacuum(self, keep: timedelta = timedelta(hours=1)) -> int:
+        return sum(table.vacuum(keep) for table in self._tables.values())
 
     def define(self, connection: duckdb.DuckDBPyConnection, sql: str, defined: set[str]) -> None:
         """Creates what the statement needs and the connection lacks, and notes it in `defined`."""

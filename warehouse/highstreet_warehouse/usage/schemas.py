@@ -55,11 +55,7 @@ SIGNATURES = pa.schema(
     [
         ("page_type", pa.string()),
         ("signature", pa.int64()),
-        (
-            "chain",
-            pa.string(),
-        ),  # JSON: a list of `Element` signatures, target first, as `Selector.matches` takes it
-        ("element", pa.int64()),  # any one element that has this signature on a page of this type
+        ("chain", pa.string()),  # JSON: a list of `Element` signatures, target first, as `Selector.matches` takes it
         ("label", pa.int64()),  # changes when groups join
         ("selector", pa.string()),  # the label in full, from body down
         ("title", pa.string()),  # the end of the selector, short enough for a chart

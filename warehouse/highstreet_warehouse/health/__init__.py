@@ -1,0 +1,1 @@
+"""How the clickstream pipeline itself is doing."""

@@ -1,0 +1,90 @@
+"""The usage tables. Facts and dimensions come from the graph; the per-session tables are derived from them."""
+
+from typing import Any
+
+import pyarrow as pa
+
+from highstreet_warehouse.delta import TableSpec
+from highstreet_warehouse.usage import schemas
+
+_SITE = ("site", pa.string())
+_TIME = pa.timestamp("us", tz="UTC")
+
+
+def _exported(name: str, schema: pa.Schema, sort_by: str) -> TableSpec:
+    return TableSpec(name, pa.schema([_SITE, *schema]), partition_by=("site",), sort_by=(sort_by,))
+
+
+def _derived(name: str, *columns: tuple[str, Any]) -> TableSpec:
+    shared = [("time", _TIME), ("device", pa.string()), ("user", pa.int64()), ("session", pa.int64())]
+    return _exported(name, pa.schema([*shared, *columns]), sort_by="time")
+
+
+SITES = TableSpec(
+    "sites",
+    pa.schema(
+        [
+            _SITE,
+            ("timezone", pa.string()),
+            ("page_types", pa.list_(pa.string())),
+            ("tags", pa.list_(pa.string())),
+            ("goals", pa.list_(pa.struct([("name", pa.string()), ("points", pa.list_(pa.string()))]))),
+        ]
+    ),
+)
+EVENTS = _exported("usage_events", schemas.EVENTS, sort_by="time")
+PAGES = _exported("usage_pages", schemas.PAGES, sort_by="page")
+SIGNATURES = _exported("usage_signatures", schemas.SIGNATURES, sort_by="signature")
+
+# One row for each session, with the time and device of its first event.
+SESSIONS = _derived("usage_sessions", ("page_types", pa.list_(pa.string())))
+
+# One row for each goal whose first point a session met, with the session's time and device.
+GOALS = _derived(
+    "usage_goals",
+    ("goal", pa.string()),
+    ("reached", pa.int32()),  # how many points
+    ("converted", pa.bool_()),  # the columns below are null unless it did
+    ("path", pa.string()),
+    ("events", pa.int32()),
+    # From the session's first step on each of its page types; null for a type that it saw only afterwards.
+    ("distances", pa.list_(pa.struct([("page_type", pa.string()), ("events_left", pa.int32())]))),
+)
+
+# One row each time that a session leaves a page type, for another or (a null target) for good.
+MOVES = _derived(
+    "usage_moves",
+    ("source", pa.string()),
+    ("target", pa.string()),
+    ("clicked", pa.bool_()),
+    ("signature_key", pa.int64()),
+)
+
+# One row for each event on an element. Labels are joined at query time, since they change when groups join.
+TOUCHES = _derived(
+    "usage_touches",
+    ("signature_key", pa.int64()),
+    ("rank", pa.int32()),
+    ("clicked", pa.bool_()),
+    ("rage", pa.bool_()),
+    ("dead", pa.bool_()),
+)
+
+# One row for each session, device and quarter of an hour, which `time` begins. Every time zone's hours are whole
+# quarters. It also tells the writer where a session's facts lie.
+SLICES = _derived(
+    "usage_slices",
+    ("source", pa.string()),
+    ("medium", pa.string()),
+    ("campaign", pa.string()),
+    ("bounce", pa.bool_()),
+    ("skew_ms", pa.int64()),  # what puts the session's device clock right
+    ("events", pa.int32()),
+    ("last_page", pa.int64()),
+    ("last_clock_ms", pa.int64()),
+    ("last_counter", pa.int64()),
+)
+
+# In the order of writing. Slices come last: until they are replaced, a rerun still finds where the old rows lie.
+DERIVED = (SESSIONS, GOALS, MOVES, TOUCHES, SLICES)
+TABLES = (SITES, EVENTS, PAGES, SIGNATURES, *DERIVED)
