@@ -122,8 +122,9 @@ class Lake:
         time = rows["time_ms"].cast(pa.timestamp("ms", tz="UTC")).cast(pa.timestamp("us", tz="UTC"))
         return rows.set_column(1, "time", time)
 
-    def known_reject_ids(self, ids: Sequence[str]) -> set[str]:
-        return set(self._table.read([_REJECTED, ("id", "in", ids)], ["id"])["id"].to_pylist()) if ids else set()
+    def known_reject_ids(self, ids: Sequence[str], since_ms: int) -> set[str]:
+        rows = self._table.read([_REJECTED, ("time_ms", ">=", since_ms), ("id", "in", ids)], ["id"])
+        return set(rows["id"].to_pylist())
 
     def erase_user(self, site: str, user: str) -> int:
         """Removes a user's events from the table and from the disk. Returns how many there were."""

@@ -16,7 +16,7 @@ from highstreet_ingestion.backlog import Span, find_backlog, publish_offsets, re
 from highstreet_ingestion.checks import MAX_TIME_MS, find_fault
 from highstreet_ingestion.lake import Lake
 from highstreet_ingestion.privacy import mask_text
-from highstreet_ingestion.records import BadRecord, Reject, decode_record, site_of_key
+from highstreet_ingestion.records import ROW_ID_PREFIX, BadRecord, Reject, decode_record, site_of_key
 from highstreet_ingestion.topic import explained_errors, open_consumer
 
 MAX_BATCH_BYTES = 100_000_000
@@ -124,9 +124,12 @@ def _storable(reject: Reject) -> Reject:
 
 
 def _new_rejects(lake: Lake, rejects: list[Reject]) -> list[Reject]:
-    """Without those of a file that was imported before."""
+    """Without those that a collector sent twice, or whose file was imported before."""
     with_id = {reject.id: reject for reject in rejects if reject.id}
-    known = lake.known_reject_ids(list(with_id))
+    if not with_id:
+        return rejects
+    since_ms = min(0 if id_.startswith(ROW_ID_PREFIX) else reject.time_ms for id_, reject in with_id.items())
+    known = lake.known_reject_ids(list(with_id), since_ms)
     return [reject for reject in rejects if not reject.id] + [with_id[id_] for id_ in with_id if id_ not in known]
 
 

@@ -21,7 +21,7 @@ _EMAIL = re.compile(
 )
 _SIGNED_TOKEN = re.compile(r"eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*")
 _LOGIN = re.compile(r"^((?:https?:)?//)[^/?#]*@", re.IGNORECASE)
-_PARAMETER = re.compile(r"(?<=[?&;#])([^?&;#=/]{1,100})=([^&;#]+)")
+_PARAMETER = re.compile(r"(?<=[?&;#])([^?&;#=/]{1,100})=([^?&;#]+)")
 _NESTED_PARAMETER = re.compile(r"(%3F|%26|\?)([\w.-]{1,100})(%3D|=)((?:(?!%26|%23).)+)", re.IGNORECASE)
 
 _ALWAYS_SECRET = re.compile(

@@ -9,6 +9,7 @@ from highstreet_core.events import Event
 
 FORMAT_VERSION = 1
 MAX_RECORD_BYTES = 1_000_000
+ROW_ID_PREFIX = "row:"  # of a file's rejects, which come again with a new time when the file is imported again
 
 
 class Record(NamedTuple):

@@ -17,7 +17,7 @@ from highstreet_core.tables import Table
 from highstreet_ingestion.importing.options import ImportOptions
 from highstreet_ingestion.importing.rows import COLUMNS, REQUIRED_COLUMNS, RowReader
 from highstreet_ingestion.privacy import mask_text
-from highstreet_ingestion.records import BadRecord
+from highstreet_ingestion.records import ROW_ID_PREFIX, BadRecord
 
 SESSION_IDLE_MS = 30 * 60_000
 HOPELESS_ROWS = 10_000  # a file that starts with this many bad rows and no good one is wrong as a whole
@@ -82,7 +82,7 @@ class EventFile:
             FROM bad_rows ORDER BY line
         """
         for line, reason, detail, content, rank in self._spool.execute(query):
-            yield BadRow(line, reason, detail, _id_of(content, rank))
+            yield BadRow(line, reason, detail, ROW_ID_PREFIX + _id_of(content, rank))
 
     def close(self) -> None:
         self._spool.close()
