@@ -1,0 +1,97 @@
+"""What happens to a batch, whichever way it came."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from highstreet_core.events import Event
+from highstreet_core.settings import Settings
+from highstreet_ingestion.collector import metrics
+from highstreet_ingestion.collector.accept import accept
+from highstreet_ingestion.collector.device_cache import DeviceCache
+from highstreet_ingestion.collector.rate import RateLimit
+from highstreet_ingestion.collector.refusals import Refusal, RefusalTally, Unavailable
+from highstreet_ingestion.collector.sink import KafkaSink
+from highstreet_ingestion.collector.site_cache import SiteCache
+from highstreet_ingestion.collector.wire import Batch, Hit
+from highstreet_ingestion.records import MAX_RECORD_BYTES, Reject, events_record, rejects_record
+
+REPORT_EVERY_S = 2
+
+# Parsed at the start, which loads the parser's rules before a shopper has to wait for them.
+_COMMON_AGENT = (
+    "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36"
+)
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class Intake:
+    def __init__(self, settings: Settings) -> None:
+        self._sites = SiteCache(settings)
+        self._sink = KafkaSink(settings)
+        self._devices = DeviceCache()
+        self._rate = RateLimit()
+        self._tally = RefusalTally()
+        self._unreported: list[Reject] = []
+
+    @property
+    def health(self) -> dict[str, bool]:
+        return {"kafka": self._sink.is_ready, "sites": self._sites.is_loaded}
+
+    async def run(self) -> None:
+        """The work between requests. It ends only with an error."""
+        await self._devices.find(_COMMON_AGENT)
+        await asyncio.gather(self._sink.keep_connected(), self._sites.keep_current(), self._keep_reporting())
+
+    async def take(
+        self, batch: Batch[Hit], unreadable: list[Refusal], user_agent: str, received_ms: int
+    ) -> Refusal | None:
+        """Returns once the good hits are durable. If there were none, it returns why. Raises Unavailable."""
+        hits = len(batch.events) + len(unreadable)
+        try:
+            site = await self._sites.get(batch.site)
+            self._rate.admit(batch.site, batch.user, hits, received_ms)
+            device = await self._devices.find(user_agent, batch.touch_points)
+            if device == "bot":
+                self.count(Refusal("bot", user_agent), batch.site, hits)
+                return None
+            events, refusals = accept(batch, site, device, received_ms)
+            if events:
+                await self._write(events)
+        except Refusal as refusal:
+            self.count(refusal, batch.site, hits)
+            return refusal
+        refusals += unreadable
+        for each in refusals:
+            self.count(each, batch.site)
+        return None if events else refusals[0]
+
+    def count(self, refusal: Refusal, site: str = "", hits: int = 1) -> None:
+        site = site if site in self._sites else ""
+        self._tally.add(site, refusal, hits, now_ms())
+        metrics.REFUSED.labels(site, refusal.reason).inc(hits)
+
+    async def report_refusals(self) -> None:
+        """Counts that Kafka did not acknowledge are sent again under the same ids, so they count once."""
+        self._unreported = self._unreported or self._tally.take()
+        with suppress(Unavailable):
+            while self._unreported:
+                await self._sink.write(rejects_record(self._unreported[:100]))
+                del self._unreported[:100]
+
+    async def _keep_reporting(self) -> None:
+        while True:
+            await asyncio.sleep(REPORT_EVERY_S)
+            await self.report_refusals()
+
+    async def _write(self, events: list[Event]) -> None:
+        record = events_record(events)
+        if len(record.value) > MAX_RECORD_BYTES:
+            raise Refusal("too large", "the batch does not fit in one Kafka record", status=413)
+        started = time.perf_counter()
+        await self._sink.write(record)
+        metrics.KAFKA_WAIT.observe(time.perf_counter() - started)
+        metrics.ACCEPTED.labels(events[0].site).inc(len(events))

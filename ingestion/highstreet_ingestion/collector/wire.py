@@ -1,0 +1,105 @@
+"""The batch that the tracker posts, with the limits of every field."""
+
+from typing import Annotated, Generic, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from highstreet_core.events import Element, EventType
+from highstreet_ingestion.collector.refusals import Refusal
+
+MAX_BODY_BYTES = 262_144
+MAX_EVENTS = 500
+MAX_DEPTH = 64
+
+Id = Annotated[str, Meta(min_length=1, max_length=100)]
+Text = Annotated[str, Meta(max_length=200)]
+Url = Annotated[str, Meta(max_length=4_096)]
+Pixels = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
+Count = Annotated[int, Meta(ge=0, lt=2**31)]
+Clock = Annotated[int, Meta(ge=0, lt=2**53)]
+
+
+class BoundedElement(Element, frozen=True, omit_defaults=True, gc=False):
+    tag: Id
+    id: Text = ""
+    name: Text = ""
+    type: Text = ""
+    classes: Annotated[tuple[Text, ...], Meta(max_length=64)] = ()
+    top: Pixels | None = None
+    left: Pixels | None = None
+
+
+class Hit(msgspec.Struct, kw_only=True, gc=False):
+    """The fields of an `Event` that the device knows."""
+
+    session: Id
+    id: Id
+    type: EventType
+    url: Url
+    clock_ms: Clock
+    counter: Count = 0
+    referrer: Url | None = None  # present, if only as "", on the hit whose URL holds the session's utm_* values
+    viewport_width: Count | None = None
+    viewport_height: Count | None = None
+    scroll_percent: Annotated[int, Meta(ge=0, le=100)] | None = None
+    chain: Annotated[tuple[BoundedElement, ...], Meta(max_length=MAX_DEPTH)] = ()
+    x: Pixels | None = None
+    y: Pixels | None = None
+    width: Count | None = None
+    height: Count | None = None
+    rank: Count | None = None
+    dead: bool = False
+    name: Id | None = None
+    value: Text | float | None = None
+    currency: Annotated[str, Meta(pattern=r"\A(?:[A-Za-z]{3})?\Z")] | None = None
+    sku: Text | None = None
+
+
+Item = TypeVar("Item")
+
+
+class Batch(msgspec.Struct, Generic[Item], kw_only=True):
+    site: Id
+    user: Id
+    sent_ms: Clock  # on the same clock as each hit's `clock_ms`
+    touch_points: Count = 0
+    events: Annotated[list[Item], Meta(min_length=1, max_length=MAX_EVENTS)]
+
+
+_decode_whole = msgspec.json.Decoder(Batch[Hit]).decode
+_decode_envelope = msgspec.json.Decoder(Batch[msgspec.Raw]).decode
+_decode_hit = msgspec.json.Decoder(Hit).decode
+_UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+def read_batch(body: bytes) -> tuple[Batch[Hit], list[Refusal]]:
+    """The batch with its good hits, and a refusal for each bad one. Raises Refusal if it is bad as a whole."""
+    try:
+        return _decode_whole(body), []
+    except _UNREADABLE:
+        return _read_hit_by_hit(body)
+
+
+def _read_hit_by_hit(body: bytes) -> tuple[Batch[Hit], list[Refusal]]:
+    try:
+        envelope = _decode_envelope(body)
+    except _UNREADABLE as error:
+        raise refusal_for(error, "bad batch") from error
+    hits, refusals = [], []
+    for raw in envelope.events:
+        try:
+            hits.append(_decode_hit(raw))
+        except _UNREADABLE as error:
+            refusals.append(refusal_for(error, "bad event"))
+    return Batch(**msgspec.structs.asdict(envelope) | {"events": hits}), refusals
+
+
+def refusal_for(error: Exception, otherwise: str) -> Refusal:
+    """Tells a limit that was passed from any other finding of msgspec's."""
+    finding = str(error)
+    if "length <=" not in finding:
+        return Refusal(otherwise, finding)
+    if finding.endswith(".chain`"):
+        return Refusal("too deep", finding)
+    return Refusal("too large", finding, status=413)
