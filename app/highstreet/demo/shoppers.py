@@ -1,0 +1,223 @@
+"""Simulated shoppers in the demo shop, whose batches go to a real collector as the tracker's would."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from functools import partial
+from random import Random
+from typing import TypeVar
+
+import httpx
+import msgspec
+from playwright.sync_api import sync_playwright
+
+from highstreet.demo.catalogue import CURRENCY, Item, own_items
+from highstreet.demo.shop.app import product_path
+from highstreet.demo.shop.survey import SCREENS, SEARCHES, Survey, Target, survey_shop
+from highstreet.demo.shop.visit import Hit, Visit
+from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
+from highstreet_core.errors import UserError
+from highstreet_core.events import Device
+from highstreet_core.settings import Settings
+
+BuyChance = Callable[[Item, int], float]  # that a session which sees the item on this day, counted from 0, buys it
+
+_Choice = TypeVar("_Choice")
+_DEVICE_SHARES: dict[Device, int] = {"desktop": 45, "mobile": 47, "tablet": 8}
+_SOURCE_SHARES = {  # by referrer and campaign
+    ("", ""): 30,
+    ("https://www.google.com/", ""): 32,
+    ("https://duckduckgo.com/", ""): 6,
+    ("https://www.google.com/", "utm_source=google&utm_medium=cpc&utm_campaign=everyday"): 14,
+    ("https://www.instagram.com/", "utm_source=instagram&utm_medium=social&utm_campaign=makers"): 10,
+    ("", "utm_source=newsletter&utm_medium=email&utm_campaign=weekly"): 8,
+}
+_RETURNING_SHARE = 0.25
+_PRODUCTS = {product_path(item): item for item in own_items()}
+_POPULARITY = {path: 8 if rank < 4 else 1 for rank, path in enumerate(_PRODUCTS)}
+_SEND_ATTEMPTS = 30
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Who comes. The same crowd makes the same events, so sending it twice changes no figure."""
+
+    days: int = 7
+    sessions_per_day: int = 200
+    first_day: date | None = None  # in UTC; by default the last day is yesterday
+    seed: int = 1
+    buy_chance: BuyChance = lambda item, day: 0.1
+
+
+@dataclass(frozen=True)
+class Session:
+    user: str
+    device: Device
+    hits: list[Hit]
+
+
+def send_shoppers(settings: Settings, shop_url: str, crowd: Crowd, site: str = "demo") -> int:
+    """Measures the running shop, then sends the crowd to the settings' collector. Returns the number of events."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(settings), args=CHROMIUM_ARGS)
+        survey = survey_shop(browser, shop_url)
+        browser.close()
+    return send_sessions(settings.require("collector_url"), site, simulate(survey, shop_url, crowd))
+
+
+def simulate(survey: Survey, shop_url: str, crowd: Crowd) -> Iterator[Session]:
+    first_day = crowd.first_day or datetime.now(UTC).date() - timedelta(days=crowd.days)
+    chance = Random(crowd.seed)
+    users: list[tuple[str, Device]] = []
+    for day in range(crowd.days):
+        midnight = datetime.combine(first_day + timedelta(days=day), datetime.min.time(), UTC)
+        hours = sorted(chance.triangular(1, 23.5, 19) for _ in range(crowd.sessions_per_day))
+        for number, hour in enumerate(hours):
+            session = f"{crowd.seed}-{midnight:%Y%m%d}-{number}"
+            if users and chance.random() < _RETURNING_SHARE:
+                user, device = chance.choice(users)
+            else:
+                user, device = f"shopper-{session}", _pick(chance, _DEVICE_SHARES)
+                users.append((user, device))
+            start_ms = round((midnight + timedelta(hours=hour)).timestamp() * 1_000)
+            visit = Visit(survey, shop_url, device, session, start_ms, chance)
+            _Shopper(visit, chance, {item.sku: crowd.buy_chance(item, day) for item in _PRODUCTS.values()}).shop()
+            yield Session(user, device, visit.hits)
+
+
+def send_sessions(collector_url: str, site: str, sessions: Iterable[Session]) -> int:
+    """A batch that is sent now keeps its old times, like one that has waited in a browser's storage."""
+    with httpx.Client(base_url=collector_url, timeout=30, trust_env=False) as client, ThreadPoolExecutor(8) as pool:
+        return sum(pool.map(partial(_send, client, site), sessions))
+
+
+def _send(client: httpx.Client, site: str, session: Session) -> int:
+    for _ in range(_SEND_ATTEMPTS):
+        batch = {"site": site, "user": session.user, "sent_ms": time.time_ns() // 1_000_000, "events": session.hits}
+        try:
+            headers = {"user-agent": SCREENS[session.device].user_agent}
+            response = client.post("/collect", content=msgspec.json.encode(batch), headers=headers)
+        except httpx.TransportError as error:
+            raise UserError(f"the collector at {client.base_url} does not answer: run `highstreet up`") from error
+        if response.status_code == 204:
+            return len(session.hits)
+        if response.status_code not in (429, 503):
+            break
+        time.sleep(1)
+    raise UserError(f"the collector refused the simulated shoppers: {response.text.strip()}")
+
+
+class _Shopper:
+    """Each step does one page's worth, and says whether the shopper stays."""
+
+    def __init__(self, visit: Visit, chance: Random, buy_chances: dict[str, float]) -> None:
+        self._visit = visit
+        self._chance = chance
+        self._buy_chances = buy_chances
+
+    def shop(self) -> None:
+        entry = "/" if self._maybe(0.55) else _pick(self._chance, _POPULARITY)
+        self._visit.arrive(entry, *_pick(self._chance, _SOURCE_SHARES))
+        for _ in range(15):
+            if not self._step():
+                break
+
+    def _step(self) -> bool:
+        if item := _PRODUCTS.get(self._visit.path):
+            return self._consider(item)
+        if self._maybe(0.5):
+            self._visit.scroll()
+        if self._maybe(0.22):
+            return False
+        if self._visit.targets(".card") and self._maybe(0.65):
+            self._visit.follow(self._pick_card())
+        else:
+            self._wander()
+        return True
+
+    def _consider(self, item: Item) -> bool:
+        """A second look at an item is no second chance of buying it."""
+        visit = self._visit
+        if self._maybe(0.1):
+            visit.click(".wishlist", dead=True, times=self._chance.choice([1, 1, 3, 4]))
+        if self._maybe(0.04):
+            visit.click(".photo", dead=True)
+        buys = self._maybe(self._buy_chances.pop(item.sku, 0))
+        if buys or self._maybe(0.12):
+            return self._buy(item) if buys else self._abandon_basket()
+        if self._maybe(0.55):
+            visit.scroll()
+            return False
+        if self._maybe(0.5):
+            visit.follow(self._pick_card())
+        else:
+            self._wander()
+        return True
+
+    def _buy(self, item: Item) -> bool:
+        visit, variant = self._visit, self._chance.choice(item.variants)
+        self._add_to_basket()
+        visit.follow("#checkout")
+        visit.fill("input[name=email]")
+        visit.fill("input[name=address]")
+        visit.click("#place-order")
+        visit.open("/thank-you")
+        visit.track("purchase", value=str(variant.price), currency=CURRENCY, sku=variant.sku)
+        return False
+
+    def _abandon_basket(self) -> bool:
+        self._add_to_basket()
+        if self._maybe(0.4):
+            self._visit.follow("#checkout")
+        if self._maybe(0.2):
+            self._read_help()
+        return False
+
+    def _add_to_basket(self) -> None:
+        for choice in self._visit.targets(".buy select"):
+            self._visit.click(choice)
+        self._visit.click("#add-to-basket")
+        self._visit.open("/basket")
+
+    def _wander(self) -> None:
+        visit = self._visit
+        match _pick(self._chance, {"category": 55, "search": 15, "home": 12, "back": 6, "register": 6, "help": 6}):
+            case "category":
+                visit.follow(self._chance.choice(visit.targets(".department")))
+            case "search":
+                visit.fill("input[name=q]")
+                visit.click("#search")
+                visit.open(f"/search?q={self._chance.choice(SEARCHES)}")
+            case "home":
+                visit.follow("#shop-bags" if visit.path == "/" else ".logo")
+            case "back":
+                visit.open("/")
+            case "register":
+                self._register()
+            case "help":
+                self._read_help()
+
+    def _register(self) -> None:
+        self._visit.follow(".register-link")
+        if self._maybe(0.6):
+            self._visit.fill("input[name=email]")
+            self._visit.fill("input[name=password]")
+            self._visit.click("#register")
+            self._visit.open("/")
+
+    def _read_help(self) -> None:
+        self._visit.follow(".help-link")
+        self._visit.click(self._chance.choice(self._visit.targets("summary")))
+
+    def _pick_card(self) -> Target:
+        cards = self._visit.targets(".card")
+        return self._chance.choices(cards, [_POPULARITY[card.href] for card in cards])[0]
+
+    def _maybe(self, probability: float) -> bool:
+        return self._chance.random() < probability
+
+
+def _pick(chance: Random, shares: dict[_Choice, int]) -> _Choice:
+    return chance.choices(list(shares), list(shares.values()))[0]
