@@ -1,0 +1,75 @@
+"""A product's codes and brand, where the page shows them beside a label."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from highstreet_crawler.reading import words
+from highstreet_crawler.reading.layout import Layout
+
+_CODE = r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9]"
+_SKU_NAME = re.compile(r"\bsku\b|\b(?:product|item|article) (?:code|number|reference)\b")
+_ID_PARAMETER = re.compile(r"(?:child)?sku|p?id|(?:products?|prod|item|article|goods)_?(?:id|no|code)?", re.I)
+_ID_IN_PATH = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=[-/_][a-z]))(\d{5,}|(?=[A-Z]*\d)[A-Z0-9]{6,})(?![A-Za-z0-9])")
+
+
+def _after_label(label: re.Pattern[str], value: str) -> re.Pattern[str]:
+    """The label begins its line or element, or follows a separator."""
+    return re.compile(
+        rf"(?:[\n\t(|]\s?|[,;·•/-] )(?:{label.pattern})(?![^\W\d])[\s:：.#\u200e\u200f]{{1,8}}({value})", re.I
+    )
+
+
+_SKU = _after_label(words.SKU_LABEL, _CODE + r"(?![\w%])")
+_GTIN = _after_label(words.GTIN_LABEL, r"\d[\d-]{6,16}\d")
+_MPN = _after_label(words.MPN_LABEL, r"(?=[^\n\t]*\d)[^\n\t]{2,40}(?=[\n\t]|\Z)")
+_BRAND = _after_label(words.BRAND_LABEL, r"(?<=[:\n\t\u200e])\s?[^\n\t:]{2,40}(?=[\n\t]|\Z)")
+
+
+def shown_sku(layout: Layout) -> str | None:
+    if labelled := next(_labelled(layout, _SKU), None):
+        return labelled
+    named = (box for box in layout.text.boxes if 3 < box.end - box.start < 40 and _SKU_NAME.search(box.names))
+    for box in named:
+        if re.fullmatch(_CODE, text := layout.text.of(box).lstrip("#")) and not layout.is_elsewhere(box):
+            return text
+    return None
+
+
+def shown_gtin(layout: Layout) -> str | None:
+    return next(filter(None, map(valid_gtin, _labelled(layout, _GTIN))), None)
+
+
+def shown_mpn(layout: Layout) -> str | None:
+    return next(_labelled(layout, _MPN), None)
+
+
+def shown_brand(layout: Layout) -> str | None:
+    return next(_labelled(layout, _BRAND), None)
+
+
+def id_in_address(url: str) -> str | None:
+    """The number by which the shop's addresses know the product."""
+    parts = urlsplit(url)
+    for name, value in parse_qsl(parts.query):
+        if _ID_PARAMETER.fullmatch(name) and re.fullmatch(_CODE, value):
+            return value
+    ids: list[str] = _ID_IN_PATH.findall(unquote(parts.path))
+    return ids[-1] if ids else None
+
+
+def valid_gtin(text: str | None) -> str | None:
+    """The digits of a GTIN whose check digit is right."""
+    digits = re.sub(r"[\s-]", "", text or "")
+    if len(digits) not in (8, 12, 13, 14) or not (digits.isascii() and digits.isdigit()) or not int(digits):
+        return None
+    total = sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(reversed(digits)))
+    return None if total % 10 else digits
+
+
+def _labelled(layout: Layout, pattern: re.Pattern[str]) -> Iterator[str]:
+    """The main product's values, the nearest to its title first."""
+    found = [match for match, _ in zip(pattern.finditer(layout.text.text), range(50), strict=False)]
+    for match in sorted(found, key=lambda match: layout.distance(match.start(1))):
+        if not layout.is_elsewhere(layout.text.box_at(match.start(1))):
+            yield match[1].strip()

@@ -1,0 +1,109 @@
+"""Shopify: the product object that themes print, or the shorter one that its analytics script carries."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from urllib.parse import unquote, urlsplit
+
+from highstreet_core.offers import Availability, Offer
+from highstreet_crawler.reading.codes import valid_gtin
+from highstreet_crawler.reading.currencies import currency_of
+from highstreet_crawler.reading.embedded.variants import Embedded, parameters_of
+from highstreet_crawler.reading.loose_json import json_at
+from highstreet_crawler.reading.markup import Item, as_list, items_of, text_of
+from highstreet_crawler.reading.money import parse_stated_amount
+from highstreet_crawler.reading.page import Page
+
+_PRODUCT = re.compile(r'\{\s*"id"\s*:\s*\d+\s*,\s*"(?:title|gid|handle)"')
+_VARIANT_LIST = re.compile(r'\[\s*\{\s*"id"\s*:\s*\d+\s*,\s*"title"\s*:\s*"(?:[^"\\]|\\.)*+"\s*,\s*"option1"')
+_CURRENCY = re.compile(r'Shopify\.currency\s*=\s*\{\s*"active"\s*:\s*"(\w{3})"')
+_THEME_LIMIT = 250  # a theme is given no more variants than this
+_MAX_OBJECTS = 300
+
+
+def read(page: Page) -> Embedded | None:
+    if '"option1"' not in page.html and '"public_title"' not in page.html and "&quot;option1&quot;" not in page.html:
+        return None
+    product = max(_own_products(page), key=_richness, default=None)
+    if product is None:
+        return None
+    variants = items_of(product["variants"])
+    names = _option_names(page, product)
+    currency = _CURRENCY.search(page.html)
+    asked = parameters_of(page.url).get("variant")
+    embedded = Embedded("Shopify")
+    for variant in variants:
+        offer = _offer(variant, names)
+        offer.currency = currency_of(currency[1]) if currency else None
+        embedded.add(offer, is_chosen=str(variant.get("id")) == asked)
+    if len(variants) == _THEME_LIMIT:
+        embedded.gaps.append(f"Shopify lists only the first {_THEME_LIMIT} variants")
+    return embedded
+
+
+def _own_products(page: Page) -> Iterator[Item]:
+    """Pages also carry the products that they recommend. The page's own has its handle, or its buy form's variant."""
+    handle = unquote(urlsplit(page.url).path).rstrip("/").rpartition("/")[2]
+    products = [product for product in _products(page) if items_of(product.get("variants"))]
+    named = [product for product in products if product.get("handle") == handle]
+    own_ids = {str(variant.get("id")) for product in named for variant in items_of(product["variants"])}
+    if not named:
+        tracked = (product for product in products if "gid" in product and "/products/" in page.url)
+        own_ids = {str(variant.get("id")) for variant in items_of(next(tracked, {}).get("variants"))}
+    if not own_ids and (
+        field := page.tree.css_first('form[action*="/cart/add"] :is(input[name=id], [name=id] option)')
+    ):
+        own_ids = {field.attrs.get("value") or ""}
+    if not own_ids and len(products) == 1:
+        yield products[0]
+    for product in products:
+        if any(str(variant.get("id")) in own_ids for variant in items_of(product["variants"])):
+            yield product
+
+
+def _products(page: Page) -> Iterator[Item]:
+    attributes = ("data-product", "data-product-json", "data-variants")
+    holders = page.tree.css(", ".join(f"[{name}*=option1]" for name in attributes))
+    for text in [page.html, *(node.attrs.get(name) or "" for node in holders for name in attributes)]:
+        for found, _ in zip(_PRODUCT.finditer(text), range(_MAX_OBJECTS), strict=False):
+            yield from items_of(json_at(text, found.start()))
+        for found, _ in zip(_VARIANT_LIST.finditer(text), range(_MAX_OBJECTS), strict=False):
+            yield {"variants": json_at(text, found.start())}
+
+
+def _richness(product: Item) -> tuple[int, bool, bool]:
+    variants = items_of(product["variants"])
+    return len(variants), "available" in variants[0], "options" in product
+
+
+def _option_names(page: Page, product: Item) -> list[str]:
+    if names := [name for option in as_list(product.get("options")) if (name := text_of(option))]:
+        return names
+    fields = (node.attrs.get("name") or "" for node in page.tree.css('[name^="options["]'))
+    return list(dict.fromkeys(field.removeprefix("options[").removesuffix("]") for field in fields))
+
+
+def _offer(variant: Item, names: list[str]) -> Offer:
+    values = [value for key in ("option1", "option2", "option3") if (value := text_of(variant.get(key)))]
+    title = text_of(variant.get("public_title")) or ""
+    values = values or (title.split(" / ") if title else [])
+    if values == ["Default Title"]:
+        values = []
+    options = dict(zip(names, values, strict=True)) if len(names) == len(values) else {"Variant": " / ".join(values)}
+    price, list_price = _amount(variant.get("price")), _amount(variant.get("compare_at_price"))
+    available = variant.get("available")
+    availability: Availability = "InStock" if available else "OutOfStock"
+    return Offer(
+        options=options if values else {},
+        price=price,
+        list_price=list_price if price and list_price and list_price > price else None,
+        availability=None if available is None else availability,
+        sku=text_of(variant.get("sku")),
+        gtin=valid_gtin(text_of(variant.get("barcode"))),
+    )
+
+
+def _amount(value: object) -> Decimal | None:
+    """Whole numbers are hundredths, in every currency."""
+    amount = parse_stated_amount(value)
+    return (amount.scaleb(-2) if isinstance(value, int) else amount) if amount else None

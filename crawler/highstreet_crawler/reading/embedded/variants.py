@@ -1,0 +1,53 @@
+"""What every source of embedded variants gives."""
+
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
+
+from highstreet_core.offers import Coverage, Offer
+from highstreet_crawler.reading.markup import Item
+
+MAX_VARIANTS = 10_000
+
+
+@dataclass
+class Embedded:
+    source: str
+    offers: list[Offer] = field(default_factory=list)
+    chosen: Offer | None = None  # the one that the page's address asks for
+    gaps: list[str] = field(default_factory=list)  # why there may be more variants or prices than these
+
+    @property
+    def is_complete(self) -> bool:
+        """Every variant can be told from the others, and has a price unless it is sold out."""
+        distinct = {tuple(sorted(offer.options.items())) for offer in self.offers}
+        is_priced = all(offer.price or offer.availability == "OutOfStock" for offer in self.offers)
+        return not self.gaps and is_priced and len(distinct) == len(self.offers) < MAX_VARIANTS
+
+    @property
+    def coverage(self) -> Coverage:
+        count = len(self.offers)
+        return Coverage(
+            source="embedded", combinations=count, visited=count, complete=self.is_complete, notes=self.gaps
+        )
+
+    def add(self, offer: Offer, *, is_chosen: bool = False) -> None:
+        if len(self.offers) < MAX_VARIANTS:
+            self.offers.append(offer)
+        if is_chosen and self.chosen is None:
+            self.chosen = offer
+
+
+def parameters_of(url: str) -> dict[str, str]:
+    """Shops name a variant in the query or in the fragment."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return {}
+    return dict(parse_qsl(f"{parts.query}&{parts.fragment}"))
+
+
+def object_at(value: object, *keys: str) -> Item:
+    """The object under a path of keys; empty where a shop's data has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}

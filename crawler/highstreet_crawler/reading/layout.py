@@ -1,0 +1,122 @@
+"""Where on a page its main product is, and what is about something else."""
+
+import re
+from functools import cached_property
+from math import log10
+
+from highstreet_crawler.reading import words
+from highstreet_crawler.reading.page import Page
+from highstreet_crawler.reading.text import Box, PageText
+
+_TITLE_NAME = re.compile(r"(?:product|item|pdp|goods|prod|article) ?(?:title|name|heading)|\bname\b|\btitle\b")
+_ELSEWHERE_NAME = re.compile(
+    r"\b(?:nav|navigation|navbar|footer|menu|megamenu|breadcrumbs?|mini ?(?:cart|basket|bag)|cart drawer|announcement"
+    r"|related|recommend\w*|recos?|up ?sells?|cross ?sell\w*|similar\w*|carousel|slider|swiper|slick|recently|sponsored"
+    r"|accessor\w+|also|bought together|comparison|suggest\w*|bestsellers?|reviews|comments?|newsletter|cookies?"
+    r"|modal|dialog|popup|popover|tooltip|product (?:card|tile|list|grid)|grid item)\b"
+)
+_WORD = re.compile(r"\w+")
+_MAX_CARD_LENGTH = 600
+_MAX_TITLE_LENGTH = 300
+
+
+class Layout:
+    """No style sheet is read, so nearness in the document stands for nearness on the screen."""
+
+    def __init__(self, page: Page, stated_name: str | None) -> None:
+        self.page = page
+        self.text = PageText(page.tree.body or page.tree.create_node("body"))
+        self.title = self._find_title(stated_name)
+        self._around_title = set(self.title.lineage()) if self.title else set(self.text.boxes[:1])
+        self._elsewhere: dict[Box, bool] = {}
+
+    def own_boxes(self, box: Box) -> list[Box]:
+        """A box and those of its ancestors that do not also hold the title, whose names say nothing about it."""
+        return [outer for outer in box.lineage() if outer not in self._around_title]
+
+    def is_hidden(self, box: Box) -> bool:
+        return any(outer.is_hidden for outer in self.own_boxes(box))
+
+    def is_elsewhere(self, box: Box) -> bool:
+        """In a menu, a footer, a dialog or another product's card."""
+        for outer in self.own_boxes(box):
+            if outer not in self._elsewhere:
+                self._elsewhere[outer] = self._is_about_something_else(outer)
+            if self._elsewhere[outer]:
+                return True
+        return False
+
+    def distance(self, position: int) -> float:
+        """From the title: 0 beside it, 1 at about 1,000 characters, 2 at 10,000."""
+        title = self.title or self.text.boxes[0]
+        shared = next((box for box in title.lineage() if box.holds(position)), self.text.boxes[0])
+        gap = position - (title.end if self.title else 0) if position >= title.start else 3 * (title.start - position)
+        return (2 * log10(1 + max(gap, 0) / 100) + log10(1 + (shared.end - shared.start) / 300)) / 3
+
+    @cached_property
+    def buy_buttons(self) -> list[Box]:
+        """The main product's, the nearest to its title first."""
+        buttons = [
+            box
+            for box in self.text.boxes
+            if (box.tag in ("button", "input", "a") or box.attributes.get("role") == "button")
+            and 1 < box.end - box.start < 60
+            and words.BUY.search(self.text.of(box))
+            and not self.is_hidden(box)
+            and not self.is_elsewhere(box)
+        ]
+        return sorted(buttons, key=lambda box: self.distance(box.start))
+
+    def _find_title(self, stated_name: str | None) -> Box | None:
+        names = [stated_name, self.page.markup.meta.get("og:title"), self.page.title]
+        known = [set(_WORD.findall(name.lower())) for name in names if name]
+        best, best_score = None, 0.9
+        for box in self.text.boxes:
+            if 1 < box.end - box.start < _MAX_TITLE_LENGTH and (score := _title_weight(box)):
+                own = set(_WORD.findall(self.text.of(box).lower()))
+                score += 2 * max((len(own & name) / (len(own | name) or 1) for name in known), default=0) ** 0.5
+                if score > best_score:
+                    score -= any(outer.is_hidden for outer in box.lineage()) * 0.8
+                    score -= any(outer.tag in ("a", "nav") or "logo" in outer.names for outer in box.lineage(3)) * 0.5
+                if score > best_score:
+                    best, best_score = box, score
+        return best
+
+    def _is_about_something_else(self, box: Box) -> bool:
+        if _ELSEWHERE_NAME.search(box.names) or (box.tag == "header" and box.end <= self._title_start):
+            return True
+        start = self.text.text[box.start : box.start + 60].lstrip()
+        if box.end - box.start > 40 and words.RELATED_HEADING.match(start) and "\n" in start:
+            return True
+        return box.end - box.start < _MAX_CARD_LENGTH and self._is_card(box)
+
+    def _is_card(self, box: Box) -> bool:
+        """A picture and a link to another page, in a box that has look-alikes beside it or is that link."""
+        if box.tag == "a":
+            return self._leads_away(box.attributes.get("href")) and box.node.css_first("img") is not None
+        if box.parent is None or not any(
+            map(self._leads_away, (a.attrs.get("href") for a in box.node.css("a:has(img)")))
+        ):
+            return False
+        look = (box.attributes.get("class") or "").split()[:1]
+        siblings = (node for node in box.parent.node.iter() if node.tag == box.tag and node.mem_id != box.node.mem_id)
+        return any(
+            (node.attrs.get("class") or "").split()[:1] == look and node.css_first("a img") is not None
+            for node in siblings
+        )
+
+    def _leads_away(self, href: str | None) -> bool:
+        path = re.split(r"[?#]", href or "")[0]
+        return bool(path) and path not in self.page.url and not re.search(r"^javascript|\.(?:jpe?g|png|webp)$", path)
+
+    @property
+    def _title_start(self) -> int:
+        return self.title.start if self.title else 0
+
+
+def _title_weight(box: Box) -> float:
+    if box.tag == "h1":
+        return 1.0
+    if box.tag in ("h2", "h3"):
+        return 0.2
+    return 0.05 if box.tag in ("div", "span", "p") and box.attributes and _TITLE_NAME.search(box.names) else 0.0

@@ -1,0 +1,51 @@
+"""A user's own selectors for one shop."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from selectolax.lexbor import LexborNode, SelectolaxError
+
+from highstreet_core.errors import UserError
+from highstreet_crawler.reading import words
+from highstreet_crawler.reading.currencies import Locale
+from highstreet_crawler.reading.money import find_prices, parse_amount, parse_stated_amount
+from highstreet_crawler.reading.page import Page
+from highstreet_crawler.reading.stated import availability_of
+from highstreet_crawler.reading.text import PageText
+
+FIELDS = ("name", "price", "list_price", "availability", "sku", "gtin", "mpn", "brand", "image")
+
+
+def selected_fields(page: Page, locale: Locale, selectors: Mapping[str, str]) -> dict[str, Any]:
+    """The value of each field whose selector finds something."""
+    fields: dict[str, Any] = {}
+    for field in FIELDS:
+        node = _select(page, field, selectors[field]) if field in selectors else None
+        if node is None:
+            continue
+        stated = node.attrs.get("content") or node.attrs.get("src") or node.attrs.get("value")
+        text = stated or PageText(node).text
+        if field in ("price", "list_price"):
+            prices = find_prices(text, locale)
+            amount = parse_stated_amount(text, locale) if stated else parse_amount(text, locale)
+            fields |= {field: prices[0].amount, "currency": prices[0].currency} if prices else {field: amount}
+        elif field == "availability":
+            text = node.attrs.get("href") or text
+            shown = (
+                "out of stock"
+                if words.OUT_OF_STOCK.search(text)
+                else "in stock"
+                if words.IN_STOCK.search(text)
+                else text
+            )
+            fields[field] = availability_of(shown)
+        else:
+            fields[field] = " ".join(text.split()) or None
+    return fields
+
+
+def _select(page: Page, field: str, selector: str) -> LexborNode | None:
+    try:
+        return page.tree.css_first(selector)
+    except SelectolaxError as error:
+        raise UserError(f"selectors.{field}: {selector!r} is not a CSS selector") from error

@@ -1,0 +1,45 @@
+"""Whether the page shows its main product as in stock."""
+
+import re
+
+from highstreet_core.offers import Availability
+from highstreet_crawler.reading import words
+from highstreet_crawler.reading.layout import Layout
+from highstreet_crawler.reading.text import Box
+
+_ONE_CHOICE_NAME = re.compile(r"\b(?:option|select|label|swatch\w*|sizes?|radio|stores?|pickup|collect|badge)\b")
+_BEFORE_TITLE, _AFTER_TITLE = 600, 4_000  # characters
+_MAX_NOTICE_LENGTH = 110
+
+
+def can_be_bought(layout: Layout) -> bool:
+    """There is a buy button near the title, and it is enabled."""
+    return any(layout.distance(box.start) < 1.8 and not _is_disabled(box) for box in layout.buy_buttons[:2])
+
+
+def shown_availability(layout: Layout) -> Availability | None:
+    """By the notice nearest to the title. Themes keep a spare "sold out" for scripts, so a working button outweighs it."""
+    out, in_ = _nearest_notice(layout, words.OUT_OF_STOCK), _nearest_notice(layout, words.IN_STOCK)
+    if can_be_bought(layout):
+        return "InStock"
+    if out is not None and (in_ is None or out <= in_ + 0.02):
+        return "OutOfStock"
+    return None if in_ is None else "InStock"
+
+
+def _nearest_notice(layout: Layout, phrases: re.Pattern[str]) -> float | None:
+    text, anchor = layout.text, layout.title.start if layout.title else 0
+    position = text.line_at(max(anchor - _BEFORE_TITLE, 0))[0]
+    distances = []
+    for line in text.text[position : anchor + _AFTER_TITLE].split("\n"):
+        if len(line) < _MAX_NOTICE_LENGTH and "?" not in line and (found := phrases.search(line.rstrip(".!"))):
+            box = text.box_at(position + found.start())
+            is_one_choice = any(_ONE_CHOICE_NAME.search(outer.names) for outer in layout.own_boxes(box)[:3])
+            if not (is_one_choice or layout.is_hidden(box) or layout.is_elsewhere(box)):
+                distances.append(layout.distance(position + found.start()))
+        position += len(line) + 1
+    return min(distances, default=None)
+
+
+def _is_disabled(box: Box) -> bool:
+    return "disabled" in box.attributes or box.attributes.get("aria-disabled") == "true" or " disabled" in box.names

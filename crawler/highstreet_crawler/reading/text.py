@@ -1,0 +1,165 @@
+"""A page as a shopper reads it: lines of text, each character traceable to its element."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from selectolax.lexbor import LexborNode
+
+from highstreet_crawler.reading.currencies import SIGNS
+
+_UNREAD = frozenset({"-comment", "head", "iframe", "noscript", "script", "style", "svg", "template", "textarea"})
+_INLINE = frozenset(
+    {"a", "abbr", "b", "bdi", "big", "data", "del", "em", "font", "i", "ins", "mark", "meta", "link", "s", "small",
+     "span", "strike", "strong", "sub", "sup", "u"}
+)  # fmt: skip
+_NAMING_ATTRIBUTES = (
+    "class", "id", "itemprop", "role", "data-testid", "data-test", "data-test-id", "data-qa", "data-price-type",
+)  # fmt: skip
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_]+")
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_HIDDEN_CLASS = re.compile(r"(?:^|\s)(?:(?!visually|overflow|scroll|[xsml][smdgl]-)\w+-+)?(?:hidden|hide|d-none)(?!\S)")
+_SHOWN_WHEN_WIDE = re.compile(r"(?:md|lg|xl)[:-](?:block|flex|inline|grid|table)")
+_CENTS = re.compile(r"\d\d(?!\d|[.,]\d)\s?(\S{0,4})\Z")
+_CENTS_NAME = re.compile(r"cent|decimal|fraction|penn|minor|coin")
+_FRACTION = re.compile(r"[.,](?:\d\d?(?!\d)|\d{3}(?!\d)|-|\Z)")
+_WHOLE_NUMBER_END = re.compile(r"(?<![\d.,])(?:\d+|\d{1,3}(?:([.,])\d{3})+)\Z")
+PRICE_NAME = re.compile(r"pri[cx]|preis|prezz|precio|preco|prijs|\bpris|\bcena|\bpret\b|fiyat|\bcost\b|money|amount")
+
+
+@dataclass(eq=False)
+class Box:
+    """An element, and the part of the page's text that lies within it."""
+
+    node: LexborNode
+    tag: str
+    attributes: dict[str, str | None]
+    parent: "Box | None"
+    start: int
+    end: int = 0
+
+    @cached_property
+    def names(self) -> str:
+        """Its tag, classes, id and test names, as words in small letters."""
+        return _words(" ".join([self.tag, *(self.attributes.get(name) or "" for name in _NAMING_ATTRIBUTES)]))
+
+    @cached_property
+    def is_hidden(self) -> bool:
+        attributes = self.attributes
+        if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or ""):
+            return True
+        return _hides(attributes.get("class") or "")
+
+    def lineage(self, limit: int = 100) -> Iterator["Box"]:
+        """Itself, then its ancestors."""
+        box: Box | None = self
+        for _ in range(limit):
+            if box is None:
+                return
+            yield box
+            box = box.parent
+
+    def holds(self, position: int) -> bool:
+        return self.start <= position < self.end
+
+
+class PageText:
+    """A line break separates blocks and a tab inline elements, except within a number that several elements share."""
+
+    def __init__(self, root: LexborNode) -> None:
+        self.boxes: list[Box] = []
+        self._pieces: list[str] = []
+        self._starts: list[int] = []
+        self._owners: list[Box] = []
+        self._length = 0
+        self._line_ended = False
+        self._read(root)
+        self.text = "".join(self._pieces)
+
+    def box_at(self, position: int) -> Box:
+        return self._owners[max(bisect_right(self._starts, position) - 1, 0)]
+
+    def of(self, box: Box) -> str:
+        return " ".join(self.text[box.start : box.end].split())
+
+    def line_at(self, position: int) -> tuple[int, int]:
+        end = self.text.find("\n", position)
+        return self.text.rfind("\n", 0, position) + 1, end if end >= 0 else len(self.text)
+
+    def _read(self, root: LexborNode) -> None:
+        box: Box | None = self._open(root, root.tag or "", None)
+        node = root.first_child
+        while box is not None:
+            if node is None:
+                box.end = self._length
+                self._line_ended |= box.tag not in _INLINE or box.is_hidden
+                node, box = box.node.next, box.parent
+            elif (tag := node.tag or "") == "-text":
+                self._write(node.text_content or "", box)
+                node = node.next
+            elif tag in _UNREAD:
+                node = node.next
+            else:
+                box = self._open(node, tag, box)
+                node = node.first_child
+
+    def _open(self, node: LexborNode, tag: str, parent: Box | None) -> Box:
+        box = Box(node, tag, node.attributes, parent, self._length)
+        self.boxes.append(box)
+        self._line_ended |= tag not in _INLINE or box.is_hidden
+        if tag == "input" and box.attributes.get("type") in ("submit", "button"):
+            self._write(box.attributes.get("value") or "", box)
+        return box
+
+    def _write(self, raw: str, box: Box) -> None:
+        text = " ".join(raw.split())
+        if not text:
+            return
+        piece = (self._joint(self._pieces[-1], text, box) if self._pieces else "") + text
+        self._starts.append(self._length)
+        self._owners.append(box)
+        self._pieces.append(piece)
+        self._length += len(piece)
+        self._line_ended = False
+
+    def _joint(self, previous: str, text: str, box: Box) -> str:
+        if len(text) <= 12 or len(previous) <= 5:
+            joint = self._joint_within_price(previous.lstrip(), text, box)
+            if joint is not None:
+                return joint
+        return "\n" if self._line_ended else "\t"
+
+    def _joint_within_price(self, previous: str, text: str, box: Box) -> str | None:
+        if previous[-1].isdigit() and _FRACTION.match(text):
+            return ""
+        if previous[-1] in ".," and text[0].isdigit() and (len(previous) == 1 or previous[-2].isdigit()):
+            return "" if not self._line_ended or _is_in_price(box) else None
+        if (previous in SIGNS and text[0].isdigit()) or (text in SIGNS and previous[-1].isdigit()):
+            return "\t" if self._owners[-1].parent is box.parent and _is_in_price(box) else None
+        cents, whole = _CENTS.match(text), _WHOLE_NUMBER_END.search(previous[-20:])
+        if cents and (not cents[1] or cents[1] in SIGNS) and _looks_like_cents(box):
+            if whole:
+                return "," if whole[1] == "." else "."
+            return "" if previous[-1] == "€" else None
+        return None
+
+
+def _is_in_price(box: Box) -> bool:
+    return any(PRICE_NAME.search(outer.names) for outer in box.lineage(4))
+
+
+def _looks_like_cents(box: Box) -> bool:
+    is_raised = any(outer.tag in ("sup", "small") for outer in box.lineage(2))
+    return is_raised or bool(_CENTS_NAME.search(box.names.replace("center", "").replace("percent", "")))
+
+
+@lru_cache(maxsize=20_000)
+def _words(names: str) -> str:
+    return _WORD_BOUNDARY.sub(" ", names).lower()
+
+
+@lru_cache(maxsize=20_000)
+def _hides(classes: str) -> bool:
+    return bool(_HIDDEN_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
