@@ -26,10 +26,11 @@ _UTILITY = re.compile(
         |col|col-span|row-span|offset|grid-cols|grid-rows|rounded(?:-[trbl]{{1,2}})?|shadow|border-[trblxy]
         )-{_BREAKPOINT}{_SIZE}
     | (?:text|bg|border|ring|divide|fill|stroke|from|via|to|outline)-(?:{_SIZE}|{_COLOUR})
+    | d-{_BREAKPOINT}(?:block|inline|inline-block|inline-flex|flex|grid)
     | (?:d|flex|float|pull|text|items|self|justify|justify-content|align|align-items|align-self|place-items|object
         |overflow(?:-[xy])?|position|whitespace|font|fw|tracking|leading|cursor|select|pointer-events|transition|ease
         |aspect|border)-{_BREAKPOINT}
-        (?:1|none|auto|block|inline|inline-block|inline-flex|flex|grid|row|col|column|wrap|nowrap|left|right|center|start
+        (?:1|none|auto|row|col|column|wrap|nowrap|left|right|center|start
         |end|between|around|stretch|baseline|middle|cover|contain|scroll|relative|absolute|thin|light|normal|medium
         |semibold|bold|extrabold|sans|serif|mono|tight|wide|relaxed|uppercase|pointer|all|colors|in|out|in-out|square
         |solid|dashed|[trblxy])
@@ -37,7 +38,7 @@ _UTILITY = re.compile(
     re.VERBOSE,
 )
 # A mix of letters and digits, or of letter cases, that no person would write.
-_HASH = r"(?=[\w-]*(?:[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|[A-Z][a-z]?[A-Z][a-z]?[A-Z]))"
+_HASH = r"(?=[\w-]*(?:[A-Za-z]\d+[A-Za-z]|\d[A-Za-z]+\d|(?<![aeiou])[a-z][A-Z]+[^\Waeiou_A-Z][A-Z]))"
 _GENERATED = re.compile(
     rf"""
     (?:css|jsx|svelte|astro|emotion|tw|makeStyles)-(?=.*\d)[\w-]+ | css-[a-z]{{6,7}} | sc-[A-Za-z0-9-]{{5,}} | jss\d+

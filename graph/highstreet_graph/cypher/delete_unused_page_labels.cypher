@@ -1,0 +1,3 @@
+MATCH (label:PageLabel {site: $site})
+WHERE NOT EXISTS { (label)<--() }
+DELETE label

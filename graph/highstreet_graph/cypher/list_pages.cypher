@@ -1,0 +1,2 @@
+MATCH (page:Page {site: $site})
+RETURN page.key

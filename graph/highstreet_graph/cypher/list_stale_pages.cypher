@@ -1,0 +1,2 @@
+MATCH (page:StalePage {site: $site})
+RETURN page.key

@@ -1,0 +1,3 @@
+LOAD CSV WITH HEADERS FROM $url AS row
+MERGE (page:Page {key: toInteger(row.key)})
+ON CREATE SET page.site = $site, page.address = replace(row.address, '\\_', '\\')

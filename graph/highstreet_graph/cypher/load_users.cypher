@@ -1,0 +1,3 @@
+LOAD CSV WITH HEADERS FROM $url AS row
+MERGE (user:User {key: toInteger(row.key)})
+ON CREATE SET user.site = $site, user.id = replace(row.id, '\\_', '\\')
