@@ -1,0 +1,42 @@
+"""What a figure is about: a site, a half-open range of time and some devices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from highstreet_warehouse.warehouse import Warehouse
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Its times are in the site's zone. None, or no devices, sets no limit."""
+
+    site: str
+    zone: ZoneInfo
+    since: datetime | None = None
+    until: datetime | None = None
+    devices: tuple[str, ...] = ()
+
+    def values(self) -> dict[str, Any]:
+        """For a statement such as `FROM flow_figure($site, $since, $until, $devices)`."""
+        return {"site": self.site, "since": self.since, "until": self.until, "devices": list(self.devices) or None}
+
+
+def site_zone(warehouse: Warehouse, site: str) -> ZoneInfo:
+    """UTC for a site that the warehouse does not know."""
+    names = warehouse.table("sites").read([("site", "=", site)], ["timezone"])["timezone"].to_pylist()
+    return ZoneInfo(names[0] if names else "UTC")
+
+
+def in_zone(time: datetime | None, zone: ZoneInfo) -> datetime | None:
+    """A time without an offset is read on that zone's clock."""
+    return time and (time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone))
+
+
+def make_scope(
+    warehouse: Warehouse, site: str, since: datetime | None, until: datetime | None, devices: Sequence[str] = ()
+) -> Scope:
+    zone = site_zone(warehouse, site)
+    return Scope(site, zone, in_zone(since, zone), in_zone(until, zone), tuple(devices))

@@ -1,0 +1,27 @@
+"""The two periods of a comparison."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from highstreet_warehouse.scope import Scope
+from highstreet_warehouse.warehouse import Warehouse
+
+_LONGEST_DEFAULT = timedelta(days=7)
+_HOUR = timedelta(hours=1)
+
+
+def compared_periods(warehouse: Warehouse, scope: Scope, earlier_by: timedelta | None = None) -> tuple[Scope, Scope]:
+    """The scope with both bounds, and the same length just before it, or `earlier_by` that much, on the site's clock.
+
+    Without an end, the period ends with the hour of the site's last event. Without a start it lasts seven days, or
+    half of a shorter history.
+    """
+    files = warehouse.table("usage_events").files([("site", "=", scope.site)])
+    now = datetime.now(scope.zone)
+    first = min((file.lowest["time"] for file in files), default=now).astimezone(scope.zone)
+    last = max((file.highest["time"] for file in files), default=now).astimezone(scope.zone)
+    until = scope.until or last.replace(minute=0, second=0, microsecond=0) + _HOUR
+    half_history = -((first - until) // (2 * _HOUR)) * _HOUR
+    since = scope.since or until - max(_HOUR, min(_LONGEST_DEFAULT, half_history))
+    shift = earlier_by or until - since
+    return replace(scope, since=since, until=until), replace(scope, since=since - shift, until=until - shift)
