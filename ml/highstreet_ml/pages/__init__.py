@@ -1,0 +1,1 @@
+"""Page classifiers: is this page a product, a catalog or something else?"""

@@ -1,0 +1,34 @@
+"""What a page's structured data says that it is."""
+
+from math import log1p
+
+from highstreet_crawler.reading.markup import Item, has_type, items_of
+from highstreet_crawler.reading.page import Page
+
+MARKUP_SIGNALS = 8
+
+_PRODUCT = ("Product", "ProductGroup", "IndividualProduct", "ProductModel")
+
+
+def markup_signals(page: Page) -> dict[str, float]:
+    """All zero for a page without markup. Having markup at all is no signal: saved pages often lose their scripts."""
+    markup, meta = page.markup, page.markup.meta
+    kind = meta.get("og:type", "").lower()
+    products = main_products(page)
+    return {
+        "og_product": float("product" in kind and "group" not in kind),
+        "og_article": float(kind == "article" and "article:published_time" in meta),
+        "og_price": float("product:price:amount" in meta or "og:price:amount" in meta),
+        "one_product": float(len({str(item.get("name")) for item in products}) == 1),
+        "products": log1p(len(markup.of_type(*_PRODUCT))),
+        "product_offer": float(any("offers" in item or "hasVariant" in item for item in products)),
+        "product_list": float(bool(markup.of_type("CollectionPage", "OfferCatalog", "SearchResultsPage", "ItemList"))),
+        "article": float(bool(markup.of_type("Article", "NewsArticle", "BlogPosting", "TechArticle"))),
+    }
+
+
+def main_products(page: Page) -> list[Item]:
+    """The products that the page is about, without those that a list or another product holds."""
+    outermost = page.markup.items
+    subjects = [inner for item in outermost for inner in items_of(item.get("mainEntity"))]
+    return [item for item in outermost + subjects if has_type(item, *_PRODUCT)]

@@ -1,0 +1,154 @@
+"""A page's content as flat lists, from one walk of its tree. Menus, footers and pop-ups are left out."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from highstreet_crawler.reading.currencies import SIGNS
+from highstreet_crawler.reading.money import find_prices
+
+MAX_BLOCKS = 20_000
+MAX_PRICE_TAG_CHARS = 50
+MIN_CONTENT_CHARS = 80
+
+# Whether a page still has these depends on how it was saved, not on what it is.
+UNSEEN = frozenset({"script", "style", "svg", "noscript", "template", "iframe", "link", "meta", "source", "-comment"})
+_MENU_TAGS = frozenset({"nav", "header", "footer", "dialog"})
+_MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "menu", "menubar"})
+_MENU_NAMES = re.compile(r"footer|mega-?menu|navbar|site-header|main-?(?:menu|nav)|cookie|mini-?cart|drawer|modal")
+_CARD_PARTS = re.compile(r"card|product|item|tile|pagin|pager")
+_DIGIT = re.compile(r"\d")
+_LONE_SIGNS = frozenset(sign for sign in SIGNS if not (sign.isascii() and sign.isalpha()))
+
+Attributes = dict[str, str | None]
+
+
+@dataclass(slots=True)
+class Block:
+    """An element. The counts include its descendants, which are the blocks up to `end`."""
+
+    tag: str
+    attributes: Attributes
+    names: str  # its classes and id, as written
+    parent: int
+    in_link: bool = False
+    links: int = 0
+    images: int = 0
+    chars: int = 0
+    prices: int = 0
+    end: int = 0
+
+    def get(self, attribute: str) -> str:
+        return self.attributes.get(attribute) or ""
+
+
+@dataclass(slots=True)
+class Text:
+    text: str
+    block: int
+    is_price: bool  # a price that stands by itself, not one in a sentence
+
+
+@dataclass
+class Outline:
+    """Blocks and texts in document order. The first block is the body."""
+
+    blocks: list[Block]
+    texts: list[Text]
+
+    def text_of(self, index: int) -> str:
+        end = self.blocks[index].end
+        return " ".join(text.text for text in self.texts if index <= text.block < end)
+
+    def common_ancestor(self, first: int, second: int) -> Block:
+        while not first <= second < self.blocks[first].end:
+            first = self.blocks[first].parent
+        return self.blocks[first]
+
+
+def outline_of(tree: LexborHTMLParser) -> Outline:
+    """Where next to nothing is left, a wrapper of the content was taken for a menu, and names are not trusted."""
+    if tree.body is None:
+        return Outline([Block("body", {}, "", 0, end=1)], [])
+    wrappers = _wrappers(tree)
+    outline = _walk(tree.body, wrappers, trust_names=True)
+    return outline if outline.blocks[0].chars >= MIN_CONTENT_CHARS else _walk(tree.body, wrappers, trust_names=False)
+
+
+def _wrappers(tree: LexborHTMLParser) -> set[int]:
+    """What holds the page's heading or main part is no menu, whatever it is called."""
+    wrappers = set()
+    for start in tree.css("h1, main, [role=main]")[:5]:
+        node: LexborNode | None = start
+        while node is not None and node.mem_id not in wrappers:
+            wrappers.add(node.mem_id)
+            node = node.parent
+    return wrappers
+
+
+def _walk(body: LexborNode, wrappers: set[int], *, trust_names: bool) -> Outline:
+    blocks, texts = [Block("body", body.attributes, _names(body.attributes), 0)], []
+    pending = [(0, body.iter(include_text=True, skip_empty=True))]
+    while pending and len(blocks) < MAX_BLOCKS:
+        index, children = pending[-1]
+        parent = blocks[index]
+        for node in children:
+            tag = node.tag or ""
+            if tag == "-text":
+                if text := " ".join((node.text_content or "").split()):
+                    texts.append(Text(text, index, _is_price_tag(text, parent)))
+            elif tag not in UNSEEN:
+                attributes = node.attributes
+                names = _names(attributes)
+                is_menu = _is_menu(tag, attributes.get("role"), names if trust_names else "")
+                if not is_menu or node.mem_id in wrappers:
+                    is_link = tag == "a" and "href" in attributes
+                    pending.append((len(blocks), node.iter(include_text=True, skip_empty=True)))
+                    blocks.append(
+                        Block(tag, attributes, names, index, is_link or parent.in_link, is_link, tag == "img")
+                    )
+                    break
+        else:
+            pending.pop()
+    _add_up(blocks, texts)
+    return Outline(blocks, texts)
+
+
+def _names(attributes: Attributes) -> str:
+    classes, id_ = attributes.get("class") or "", attributes.get("id")
+    return (f"{classes} {id_}" if id_ else classes)[:600]
+
+
+@lru_cache(maxsize=16_384)
+def _is_menu(tag: str, role: str | None, names: str) -> bool:
+    names = names.lower()
+    if tag in _MENU_TAGS or role in _MENU_ROLES:
+        return not _CARD_PARTS.search(names)
+    return bool(_MENU_NAMES.search(names)) and not _CARD_PARTS.search(names)
+
+
+def _is_price_tag(text: str, block: Block) -> bool:
+    """A currency sign alone counts, since shops often set it apart from the amount."""
+    if len(text) > MAX_PRICE_TAG_CHARS or block.tag == "option":
+        return False
+    if not _DIGIT.search(text):
+        return text.rstrip("* ") in _LONE_SIGNS
+    return (len(text) < 12 and "price" in block.names.lower()) or bool(find_prices(text))
+
+
+def _add_up(blocks: list[Block], texts: list[Text]) -> None:
+    for text in texts:
+        blocks[text.block].chars += len(text.text)
+        blocks[text.block].prices += text.is_price
+    blocks[0].end = len(blocks)
+    for index in range(len(blocks) - 1, 0, -1):
+        block = blocks[index]
+        block.end = block.end or index + 1
+        parent = blocks[block.parent]
+        parent.end = parent.end or block.end
+        parent.chars += block.chars
+        parent.prices += block.prices
+        parent.images += block.images
+        parent.links += block.links

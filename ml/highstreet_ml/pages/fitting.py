@@ -1,0 +1,94 @@
+"""Fits members with scikit-learn, and keeps only their arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from highstreet_ml.pages.examples import CLASSES, Example, labels_of
+from highstreet_ml.pages.members import Linear, TokenLinear, Trees, places_among
+
+Weights = NDArray[np.float64]
+
+_LEARNING_RATE = 0.06
+
+
+def fit_linear(view: str, examples: Sequence[Example], weights: Weights) -> Linear:
+    scaler = StandardScaler()
+    measures = scaler.fit_transform(_measures(view, examples))
+    fitted = LogisticRegression(C=0.05, max_iter=500).fit(measures, labels_of(examples), weights)
+    slopes = (fitted.coef_ / scaler.scale_).T
+    return Linear(view, slopes.astype(np.float32), (fitted.intercept_ - scaler.mean_ @ slopes).astype(np.float32))
+
+
+def fit_token_linear(view: str, examples: Sequence[Example], weights: Weights, *, slack: float) -> TokenLinear:
+    """Knows only the tokens that two shops share, unless there are too few shops to ask that."""
+    owners = [example.shop for example in examples]
+    pairs = {
+        (owner, token)
+        for owner, example in zip(owners if len(set(owners)) > 4 else range(len(owners)), examples, strict=True)
+        for token in example.views[view].tolist()
+    }
+    shared = {token for token, count in Counter(token for _, token in pairs).items() if count > 1}
+    tokens = np.array(sorted(shared | {0}), np.uint32)
+    rows = [places_among(tokens, example.views[view]) for example in examples]
+    lengths = np.array([len(row) for row in rows])
+    values = np.repeat(lengths.clip(min=1) ** -0.5, lengths)
+    starts = np.r_[0, lengths.cumsum()].astype(np.int32)
+    matrix = csr_array((values, np.concatenate(rows).astype(np.int32), starts), (len(rows), len(tokens)))
+    fitted = LogisticRegression(C=slack, max_iter=500).fit(matrix, labels_of(examples), weights)
+    return TokenLinear(view, tokens, fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32))
+
+
+def fit_forest(view: str, examples: Sequence[Example], weights: Weights) -> Trees:
+    forest = ExtraTreesClassifier(150, max_features=0.3, max_leaf_nodes=500, random_state=0)
+    forest.fit(_measures(view, examples), labels_of(examples), weights)
+    return _flatten(view, [(tree.tree_, tree.tree_.value[:, 0]) for tree in forest.estimators_], is_boosted=False)
+
+
+def fit_boosted(view: str, examples: Sequence[Example], weights: Weights) -> Trees:
+    boosted = GradientBoostingClassifier(
+        n_estimators=150,
+        learning_rate=_LEARNING_RATE,
+        max_depth=4,
+        max_features=0.1,
+        min_samples_leaf=min(8, 1 + len(examples) // 20),
+        init="zero",
+        random_state=0,
+    )
+    boosted.fit(_measures(view, examples), labels_of(examples), weights)
+    trees = [
+        (tree.tree_, _LEARNING_RATE * tree.tree_.value[:, 0] * own_class)
+        for stage in boosted.estimators_
+        for tree, own_class in zip(stage, np.eye(len(CLASSES)), strict=True)
+    ]
+    return _flatten(view, trees, is_boosted=True)
+
+
+def _measures(view: str, examples: Sequence[Example]) -> NDArray[np.float64]:
+    return np.stack([example.views[view] for example in examples]).astype(np.float64)
+
+
+def _flatten(view: str, trees: list[tuple[Any, NDArray[np.float64]]], *, is_boosted: bool) -> Trees:
+    """Each of `trees` is a scikit-learn tree and what each of its nodes adds to each class."""
+    roots = np.cumsum([0, *(tree.node_count for tree, _ in trees[:-1])], dtype=np.int32)
+    children = []
+    for root, (tree, _) in zip(roots, trees, strict=True):
+        own = np.stack([tree.children_left, tree.children_right], axis=1)
+        children.append(root + np.where(own < 0, np.arange(tree.node_count)[:, None], own))
+    return Trees(
+        view,
+        roots,
+        features=np.concatenate([tree.feature.clip(min=0) for tree, _ in trees]).astype(np.int32),
+        thresholds=np.concatenate([tree.threshold for tree, _ in trees]),
+        children=np.concatenate(children).astype(np.int32),
+        values=np.concatenate([values for _, values in trees]).astype(np.float32),
+        depth=np.array(max(tree.max_depth for tree, _ in trees)),
+        is_boosted=np.array(is_boosted),
+    )
