@@ -1,0 +1,153 @@
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
+import pytest
+
+from highstreet_core.offers import Coverage, Offer, Product
+from highstreet_warehouse.delta import Table
+from highstreet_warehouse.prices.runs import Missed, Observation, Run
+from highstreet_warehouse.prices.store import Prices
+from highstreet_warehouse.prices.tables import OBSERVATIONS
+from highstreet_warehouse.warehouse import Warehouse
+
+START = datetime(2025, 3, 1, 2, tzinfo=UTC)
+
+
+def product(name, sizes, *, complete=True, currency="EUR"):
+    """`sizes` gives each variant's price; a negative one is out of stock, and None shows no price either."""
+    variants = [
+        Offer(
+            options={"Size": size},
+            price=None if price is None else abs(Decimal(str(price))),
+            currency=currency,
+            availability="InStock" if price and price > 0 else "OutOfStock",
+        )
+        for size, price in sizes.items()
+    ]
+    coverage = Coverage(source="browser", combinations=9, visited=len(sizes), complete=complete)
+    return Product(url=f"https://rival.example/{name}", name=name, offer=Offer(), variants=variants, coverage=coverage)
+
+
+class History:
+    def __init__(self, folder):
+        self.lake = str(folder / "lake")
+        self.prices = Prices(self.lake, str(folder / "warehouse"))
+        self.warehouse = Warehouse(str(folder / "warehouse"))
+
+    def record(self, day, *products, shop="Rival", **details):
+        time = START + timedelta(days=day)
+        run = Run(site="s", shop=shop, name=f"day {day}", started=time, finished=time, **details)
+        self.prices.record(run, [Observation(product, time) for product in products])
+
+    def rows(self, sql):
+        return sorted((tuple(row.values()) for row in self.warehouse.query(sql).to_pylist()), key=str)
+
+    def changes(self):
+        return set(self.rows("SELECT day(time) - 1, name, variant_name, change FROM price_changes"))
+
+    def everything(self):
+        return [self.rows(f"FROM {table}") for table in ("price_offers", "price_history", "crawl_runs")]
+
+
+@pytest.fixture
+def history(tmp_path):
+    return History(tmp_path)
+
+
+def test_every_kind_of_change(history):
+    history.record(0, product("tee", {"S": 10, "M": 10, "L": 12, "XL": 12}), product("cap", {"S": 5}))
+    history.record(1, product("tee", {"S": 8, "M": -11, "L": None}), product("bag", {"S": 30}))
+    history.record(2, product("tee", {"S": 8, "M": 11, "L": 9}), product("bag", {"S": 30}), product("cap", {"S": 5}))
+    assert history.changes() == {
+        (1, "tee", "S", "down"), (1, "tee", "M", "up"), (1, "tee", "M", "out of stock"), (1, "tee", "L", "out of stock"),
+        (1, "tee", "XL", "delisted"), (1, "cap", "S", "delisted"), (1, "bag", "S", "new"),
+        (2, "tee", "M", "back in stock"), (2, "tee", "L", "back in stock"), (2, "tee", "L", "down"),
+        (2, "cap", "S", "new"),
+    }  # fmt: skip
+    sql = "SELECT old_price, price, round(change_share, 2) FROM price_changes WHERE change = 'down'"
+    assert history.rows(sql) == [(10, 8, -0.2), (12, 9, -0.25)]
+
+
+def test_an_unchanged_price_adds_an_observation_but_no_history(history):
+    tee = product("tee", {"S": 10.5})
+    tee.variants[0].tax_included, tee.variants[0].shipping = True, Decimal("4.95")
+    history.record(0, tee, market="DE")
+    history.record(1, tee, market="DE")
+    observed = Table(history.lake, OBSERVATIONS).read(columns=["price", "market", "tax_included", "shipping"])
+    assert [tuple(row.values()) for row in observed.to_pylist()] == [(10.5, "DE", True, Decimal("4.95"))] * 2
+    assert history.rows("SELECT day(since), until FROM price_spans") == [(1, None)]
+    assert history.rows("SELECT day(first_seen), day(observed), age_hours > 24 FROM current_prices") == [(1, 2, True)]
+
+
+@pytest.mark.parametrize("status", ["partial", "blocked", "failed"])
+def test_an_unfinished_crawl_delists_nothing(history, status):
+    history.record(0, product("tee", {"S": 10, "M": 10}), product("cap", {"S": 5}))
+    history.record(1, product("tee", {"S": 9}), status=status)
+    assert history.changes() == {(1, "tee", "S", "down")}
+
+
+def test_a_partial_walk_or_an_unread_page_delists_nothing(history):
+    history.record(0, product("tee", {"S": 10, "M": 10}), product("cap", {"S": 5}), product("bag", {"S": 5}))
+    missed = [Missed("http://rival.example/cap", "403"), Missed("https://rival.example/bag", "404", gone=True)]
+    history.record(1, product("tee", {"S": 10}, complete=False), missed=missed)
+    assert history.changes() == {(1, "bag", "S", "delisted")}
+    assert history.rows("SELECT products, variants, partly_seen FROM crawl_runs") == [(1, 1, 1), (3, 4, 0)]
+
+
+def test_a_watchlist_speaks_only_of_its_own_pages(history):
+    history.record(0, product("tee", {"S": 10, "M": 10}), product("cap", {"S": 5}), product("bag", {"S": 5}))
+    gone = Missed("https://rival.example/bag", "404", gone=True)
+    history.record(1, product("tee", {"S": 10}), kind="watchlist", missed=[gone])
+    assert history.changes() == {(1, "tee", "M", "delisted"), (1, "bag", "S", "delisted")}
+
+
+def test_other_shops_and_other_currencies_are_not_compared(history):
+    history.record(0, product("tee", {"S": 10}))
+    history.record(1, product("tee", {"S": 7}), shop="O'Other / shop")
+    history.record(2, product("tee", {"S": 120}, currency="SEK"))
+    assert history.changes() == set()
+    assert history.rows("SELECT shop, price FROM current_prices") == [("O'Other / shop", 7), ("Rival", 120)]
+
+
+DAYS = {
+    0: [product("tee", {"S": 10, "M": 10}), product("cap", {"S": 5})],
+    1: [product("tee", {"S": 8})],
+    2: [product("tee", {"S": 9, "M": -10}), product("cap", {"S": 5})],
+}
+
+
+def test_order_repetition_and_rebuilding_change_nothing(history, tmp_path):
+    shuffled = History(tmp_path / "shuffled")
+    for day in DAYS:
+        history.record(day, *DAYS[day])
+    for day in (2, 0, 2, 1):
+        shuffled.record(day, *DAYS[day])
+    assert shuffled.everything() == history.everything()
+    assert Table(shuffled.lake, OBSERVATIONS).read().num_rows == 7
+
+    wiped = History(tmp_path / "wiped")
+    prices = Prices(history.lake, str(tmp_path / "wiped" / "warehouse"))
+    assert [prices.rebuild("s", only_stale=True) for _ in range(2)] == [["Rival"], []]
+    assert wiped.everything() == history.everything()
+
+
+@pytest.mark.parametrize("commits", range(5))
+def test_a_writer_that_dies_after_any_commit_is_made_good_by_its_retry(history, tmp_path, monkeypatch, commits):
+    sound = History(tmp_path / "sound")
+    for each in (sound, history):
+        each.record(0, *DAYS[0])
+    sound.record(1, *DAYS[1])
+    commit, allowed = Table._commit, iter(range(commits))
+
+    def dying(*arguments):
+        if next(allowed, None) is None:
+            raise KeyboardInterrupt
+        commit(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Table, "_commit", dying)
+        with pytest.raises(KeyboardInterrupt):
+            history.record(1, *DAYS[1])
+    history.record(1, *DAYS[1])
+    assert history.everything() == sound.everything()
+    assert Table(history.lake, OBSERVATIONS).read().num_rows == 4

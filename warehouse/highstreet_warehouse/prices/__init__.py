@@ -1,0 +1,1 @@
+"""What shops asked for each variant, over time."""

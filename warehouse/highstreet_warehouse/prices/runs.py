@@ -1,0 +1,123 @@
+"""One reading of a shop's prices, and the rows that it becomes."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from itertools import islice
+from typing import Any, Literal
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from highstreet_core.addresses import parse_address
+from highstreet_core.keys import key_of
+from highstreet_core.offers import Product
+from highstreet_warehouse.prices.tables import OBSERVATIONS, RUNS
+
+Status = Literal["complete", "partial", "blocked", "failed"]
+
+_BATCH_ROWS = 10_000
+_STORED_PRECISION = Decimal("0.0001")
+
+
+class Observation(msgspec.Struct):
+    product: Product
+    observed: datetime
+
+
+class Missed(msgspec.Struct):
+    """A page that gave no price. Unless it is gone, its product stays listed."""
+
+    url: str
+    reason: str
+    gone: bool = False
+
+
+class Run(msgspec.Struct, kw_only=True):
+    """Only a complete run delists: a crawl whatever it did not find, a watchlist only among its own pages."""
+
+    site: str
+    shop: str
+    name: str  # unique for the shop
+    kind: Literal["crawl", "watchlist"] = "crawl"
+    status: Status = "complete"
+    reason: str | None = None
+    started: datetime
+    finished: datetime
+    market: str | None = None
+    requests: int = 0
+    pages: int = 0
+    rendered: int = 0
+    missed: list[Missed] = []
+    candidate_rivals: list[str] = []
+
+    @property
+    def key(self) -> int:
+        return key_of("run", self.site, self.shop, self.name)
+
+
+def product_key(site: str, shop: str, url: str) -> int:
+    """The scheme, tracking parameters and the order of the others do not make another product."""
+    try:
+        url = str(parse_address(url, hash_mode=True))
+    except ValueError:
+        url = url.strip()
+    return key_of("product", site, shop, url)
+
+
+def variant_key(product: int, options: Mapping[str, str]) -> int:
+    return key_of("variant", product, sorted((name.casefold(), value.casefold()) for name, value in options.items()))
+
+
+def observation_rows(run: Run, observations: Iterable[Observation]) -> pa.Table:
+    """One row a variant. Where a run saw a variant twice, the first reading counts."""
+    rows = _rows(run, observations)
+    batches = iter(lambda: list(islice(rows, _BATCH_ROWS)), [])
+    schema = OBSERVATIONS.schema
+    return pa.Table.from_batches((pa.RecordBatch.from_pylist(batch, schema) for batch in batches), schema)
+
+
+def run_row(run: Run, observed: pa.Table) -> pa.Table:
+    partly_seen = observed.filter(pc.invert(observed["all_variants_seen"]))
+    missed = [
+        msgspec.structs.asdict(page) | {"product": product_key(run.site, run.shop, page.url)} for page in run.missed
+    ]
+    row = msgspec.structs.asdict(run) | {
+        "run": run.key,
+        "run_name": run.name,
+        "products": len(observed["product"].unique()),
+        "variants": observed.num_rows,
+        "partly_seen": len(partly_seen["product"].unique()),
+        "missed": missed,
+    }
+    return pa.Table.from_pylist([row], RUNS.schema)
+
+
+def _rows(run: Run, observations: Iterable[Observation]) -> Iterator[dict[str, Any]]:
+    seen: set[int] = set()
+    of_run: dict[str, Any] = {"site": run.site, "shop": run.shop, "run": run.key, "market": run.market}
+    of_run["day"] = run.finished.astimezone(UTC).date()
+    for observation in observations:
+        product = observation.product
+        key = product_key(run.site, run.shop, product.url)
+        offers = [offer for offer in product.offers if offer.price is not None or offer.availability == "OutOfStock"]
+        is_whole = len(offers) == len(product.offers) and (product.coverage is None or product.coverage.complete)
+        of_product: dict[str, Any] = {
+            "url": product.url,
+            "name": product.name,
+            "brand": product.brand,
+            "image": product.image,
+        }
+        of_product |= {"product": key, "observed": observation.observed, "all_variants_seen": is_whole}
+        for offer in offers:
+            if (variant := variant_key(key, offer.options)) not in seen:
+                seen.add(variant)
+                terms = {field: _stored(value) for field, value in msgspec.structs.asdict(offer).items()}
+                names = {"options": json.dumps(offer.options, ensure_ascii=False), "variant": variant}
+                yield of_run | of_product | terms | names | {"variant_name": " / ".join(offer.options.values())}
+
+
+def _stored(value: object) -> object:
+    return value.quantize(_STORED_PRECISION) if isinstance(value, Decimal) else value

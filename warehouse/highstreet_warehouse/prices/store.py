@@ -1,0 +1,85 @@
+"""Recording prices: into the lake first, and from there into the warehouse."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from highstreet_warehouse.data_files import Where
+from highstreet_warehouse.delta import Table
+from highstreet_warehouse.prices.runs import Observation, Run, observation_rows, run_row
+from highstreet_warehouse.prices.tables import CRAWLS, HISTORY, OBSERVATIONS, OFFERS, RUNS
+from highstreet_warehouse.warehouse import connect
+
+_NEXT_OFFERS = Path(__file__).with_name("next_offers.sql").read_text("utf-8")
+
+
+class Prices:
+    """One writer at a time. A run counts once its row is in the lake; the warehouse lists it when it is up to date."""
+
+    def __init__(self, lake_uri: str, warehouse_uri: str) -> None:
+        self._observations, self._runs = Table(lake_uri, OBSERVATIONS), Table(lake_uri, RUNS)
+        self._offers, self._history = Table(warehouse_uri, OFFERS), Table(warehouse_uri, HISTORY)
+        self._crawls = Table(warehouse_uri, CRAWLS)
+
+    def record(self, run: Run, observations: Iterable[Observation]) -> None:
+        """A run that was recorded before is replaced. The newest run costs what it holds; any other, a rebuild."""
+        own = _of_shop(run.site, run.shop)
+        earlier = self._runs.read(own, ["run", "finished"])
+        is_next = (
+            run.key not in earlier["run"].to_pylist()
+            and all(finished < run.finished for finished in earlier["finished"].to_pylist())
+            and self._is_up_to_date(own)
+        )
+        seen = observation_rows(run, observations)
+        row, same_run = run_row(run, seen), [*own, ("run", "=", run.key)]
+        if not is_next:
+            self._crawls.delete(same_run)
+        self._observations.replace(seen, same_run)
+        self._runs.replace(row, same_run)
+        if not is_next:
+            self._rebuild_shop(own)
+            return
+        offers, changes = _next_offers(self._offers.read(own), seen, row)
+        self._history.append(changes)
+        self._offers.replace(offers, own)
+        self._crawls.append(row)
+
+    def rebuild(self, site: str, *, only_stale: bool = False) -> list[str]:
+        """Writes a site's warehouse tables afresh from the lake. Returns the shops that it rebuilt."""
+        shops = sorted(self._runs.read([("site", "=", site)], ["shop"])["shop"].unique().to_pylist())
+        chosen = [shop for shop in shops if not (only_stale and self._is_up_to_date(_of_shop(site, shop)))]
+        for shop in chosen:
+            self._rebuild_shop(_of_shop(site, shop))
+        return chosen
+
+    def _is_up_to_date(self, own: Where) -> bool:
+        in_lake, listed = (set(table.read(own, ["run"])["run"].to_pylist()) for table in (self._runs, self._crawls))
+        return in_lake == listed
+
+    def _rebuild_shop(self, own: Where) -> None:
+        runs = self._runs.read(own).sort_by([("finished", "ascending"), ("run", "ascending")])
+        offers, history = OFFERS.schema.empty_table(), []
+        for index in range(runs.num_rows):
+            row = runs.slice(index, 1)
+            of_run = [("day", "=", row["finished"][0].as_py().date()), ("run", "=", row["run"][0].as_py())]
+            offers, changes = _next_offers(offers, self._observations.read([*own, *of_run]), row)
+            history.append(changes)
+        self._history.replace(pa.concat_tables(history), own)
+        self._offers.replace(offers, own)
+        self._crawls.replace(runs, own)
+
+
+def _of_shop(site: str, shop: str) -> Where:
+    return [("site", "=", site), ("shop", "=", shop)]
+
+
+def _next_offers(known: pa.Table, seen: pa.Table, run: pa.Table) -> tuple[pa.Table, pa.Table]:
+    """The offers after a run, and the rows that it adds to their history."""
+    with connect() as connection:
+        for name, rows in {"known": known, "seen": seen, "this_run": run}.items():
+            connection.register(name, rows)
+        offers = connection.sql(_NEXT_OFFERS).to_arrow_table()
+    changes = offers.filter(pc.is_valid(offers["since"]))
+    return offers.select(OFFERS.schema.names), changes.select(HISTORY.schema.names).cast(HISTORY.schema)
