@@ -22,6 +22,7 @@ class Settings(BaseSettings):
     home: Path = Field(default=Path("~/.highstreet"), validate_default=True)
     cache: Path = Field(default=Path("~/.cache/highstreet"), validate_default=True)
     first_port: int | None = Field(default=None, ge=1024, le=65_500)
+    conda_channel: str = "conda-forge"
 
     kafka_bootstrap: str | None = None
     kafka_topic: str = "highstreet.hits"

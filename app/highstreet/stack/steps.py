@@ -14,11 +14,13 @@ from highstreet_core.errors import UserError
 log = logging.getLogger(__name__)
 
 _STEP_TIMEOUT_S = 3600
+_NEVER_USED = "first migration under way"
 _TAIL_BYTES = 32_000
-# In order of how much they tell: a root cause, a tool's first complaint, any line that sounds like one.
+# In order of how much they tell: a root cause, a tool's first complaint, MongoDB's error, any line that sounds like one.
 _CAUSES = (
     (re.compile(r"^\s*(?:Caused by|cause): (.+)", re.MULTILINE), -1),
     (re.compile(r"^(?:\[ERROR\]|error:|highstreet:) (.+)", re.MULTILINE), 0),
+    (re.compile(r'"s":"[EF]", +"c":"(?!ASSERT).*?"msg":(.+)}'), -1),
     (re.compile(r"^(\S.*(?:Error|Exception|ERROR|exception).*)", re.MULTILINE), -1),
     (re.compile(r"^\s*(\S.*)", re.MULTILINE), -1),
 )
@@ -51,11 +53,13 @@ def write_private(file: Path, text: str) -> None:
 def migrate_once(database: Path, version: str, migrate: Callable[[], None]) -> None:
     """Migrates a SQLite database that is new or was last used by another version of its server."""
     stamp = database.with_suffix(".version")
-    if not stamp.exists():  # no server has used it, and SQLite cannot roll an interrupted first migration back
+    found = stamp.read_text() if stamp.exists() else None
+    if database.exists() and found == version:
+        return
+    if not database.exists() or found == _NEVER_USED:  # SQLite cannot roll back an interrupted first migration
+        write_private(stamp, _NEVER_USED)
         for leftover in database.parent.glob(f"{database.name}*"):
             leftover.unlink()
-    elif database.exists() and stamp.read_text() == version:
-        return
     log.info("Preparing %s", database)
     migrate()
     write_private(stamp, version)
@@ -70,7 +74,10 @@ def run_step(
     folder: Path | None = None,
 ) -> None:
     """Runs a command with its output in `log_file`. A failure becomes one line that gives the cause."""
-    with log_file.open("wb") as output:
+    with log_file.open("ab") as output:
+        # The command inherits this lock, so one that outlived a killed `up` ends before its successor starts.
+        fcntl.flock(output, fcntl.LOCK_EX)
+        output.truncate(0)
         try:
             status = subprocess.run(
                 command,

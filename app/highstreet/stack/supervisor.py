@@ -103,12 +103,16 @@ class Supervisor:
 
     def stop(self, names: tuple[str, ...]) -> None:
         """Stops them and whatever they started, with or without a living supervisor."""
-        for name in set(names) & set(self.processes()):
-            with suppress(xmlrpc.client.Fault):  # it was not running
-                self._call("stopProcess", name, False)
-        while any(self.processes().get(name, {}).get("statename") == "STOPPING" for name in names):
+        while living := self._not_stopped(names):
+            for name in living:
+                with suppress(xmlrpc.client.Fault):  # it is already stopping, or between a crash and its restart
+                    self._call("stopProcess", name, False)
             time.sleep(0.2)
         processes.end_processes(self._home.folder, names, grace_s=5 if self.processes() else STOP_TIMEOUT_S)
+
+    def _not_stopped(self, names: tuple[str, ...]) -> list[str]:
+        states = {name: record["statename"] for name, record in self.processes().items()}
+        return [name for name in names if states.get(name) in (*ACTIVE_STATES, "STOPPING")]
 
     def _launch_file(self, name: str) -> Path:
         return self._home.folder / "launch" / f"{name}.json"

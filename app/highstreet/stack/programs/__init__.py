@@ -11,6 +11,7 @@ from pathlib import Path
 from highstreet.stack.programs.trust_store import write_trust_store
 from highstreet.stack.steps import locked, run_step
 from highstreet_core.errors import UserError
+from highstreet_core.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -18,25 +19,26 @@ _HERE = Path(__file__).parent
 _COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 
 
-def install_conda(cache: Path, name: str, *specs: str) -> Path:
+def install_conda(settings: Settings, name: str, *specs: str) -> Path:
     """A private prefix with packages from conda-forge."""
 
     def install(folder: Path) -> None:
-        command = [sys.executable, "-P", _HERE / "conda_forge.py", folder / "prefix", cache / "conda", *specs]
+        places = [str(folder / "prefix"), str(settings.cache / "conda"), settings.conda_channel]
+        command = [sys.executable, "-P", str(_HERE / "conda_forge.py"), *places, *specs]
         run_step(f"the download of {name}", command, log_file=folder / "install.log")
 
-    return _install_once(cache, name, " ".join(specs), install) / "prefix"
+    return _install_once(settings.cache, name, " ".join(specs), install) / "prefix"
 
 
-def install_java(cache: Path) -> Path:
+def install_java(settings: Settings) -> Path:
     """The `java` program."""
-    return _install_jdk(cache) / "lib/jvm/bin/java"
+    return _install_jdk(settings) / "lib/jvm/bin/java"
 
 
-def install_jars(cache: Path, name: str) -> str:
+def install_jars(settings: Settings, name: str) -> str:
     """The class path of the jars that NAME.pom.xml asks for, from Maven Central or the user's mirror."""
     pom = _HERE / f"{name}.pom.xml"
-    jdk = _install_jdk(cache)
+    jdk = _install_jdk(settings)
 
     def install(folder: Path) -> None:
         shutil.copyfile(pom, folder / "pom.xml")
@@ -51,10 +53,10 @@ def install_jars(cache: Path, name: str) -> str:
         )
         shutil.rmtree(folder / "downloads")
 
-    return str(_install_once(cache, name, pom.read_text(), install) / "lib" / "*")
+    return str(_install_once(settings.cache, name, pom.read_text(), install) / "lib" / "*")
 
 
-def install_python(cache: Path, name: str, requirements: Path) -> Path:
+def install_python(settings: Settings, name: str, requirements: Path) -> Path:
     """The interpreter of a separate environment with exactly these requirements."""
 
     def install(folder: Path) -> None:
@@ -79,11 +81,11 @@ def install_python(cache: Path, name: str, requirements: Path) -> Path:
             )
 
     recipe = f"{sys.base_prefix} {sys.version} {requirements.read_text()}"
-    return _install_once(cache, name, recipe, install) / "venv/bin/python"
+    return _install_once(settings.cache, name, recipe, install) / "venv/bin/python"
 
 
-def _install_jdk(cache: Path) -> Path:
-    return install_conda(cache, "java", "openjdk=21", "maven=3.9")
+def _install_jdk(settings: Settings) -> Path:
+    return install_conda(settings, "java", "openjdk=21", "maven=3.9")
 
 
 def _install_once(cache: Path, name: str, recipe: str, install: Callable[[Path], None]) -> Path:

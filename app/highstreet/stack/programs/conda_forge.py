@@ -1,4 +1,4 @@
-"""Installs packages from conda-forge: `python conda_forge.py PREFIX CACHE SPEC...`.
+"""Installs packages from conda-forge: `python conda_forge.py PREFIX CACHE CHANNEL SPEC...`.
 
 It is a process of its own because rattler's threads can crash the interpreter as it exits.
 """
@@ -11,9 +11,9 @@ from pathlib import Path
 import rattler
 
 
-async def install(prefix: Path, cache: Path, specs: list[str]) -> None:
+async def install(prefix: Path, cache: Path, channel: str, specs: list[str]) -> None:
     records = await rattler.solve(
-        [os.environ.get("HIGHSTREET_CONDA_CHANNEL") or "conda-forge"],
+        [channel],
         specs,
         gateway=rattler.Gateway(cache_dir=cache / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
@@ -25,7 +25,7 @@ async def install(prefix: Path, cache: Path, specs: list[str]) -> None:
 
 if __name__ == "__main__":
     try:
-        asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
+        asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], sys.argv[4:]))
     except Exception as error:
         print("error:", *str(error).split(), flush=True)
         os._exit(1)

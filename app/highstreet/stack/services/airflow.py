@@ -32,6 +32,7 @@ _TUNING = {
     "dag_processor.dag_file_processor_timeout": "180",
     "dag_processor.min_file_process_interval": "600",
     "dag_processor.parsing_processes": "1",
+    "dag_processor.refresh_interval": "30",
     "dag_processor.print_stats_interval": "0",
     "logging.colored_console_log": "False",
     "scheduler.scheduler_idle_sleep_time": "0.5",

@@ -80,6 +80,6 @@ class Kafka(Service):
         run_step("formatting Kafka's storage", command, folder=self.folder, log_file=self.folder / "prepare.log")
 
     def _java(self, *arguments: str) -> list[str]:
-        cache = self.home.settings.cache
+        settings = self.home.settings
         options = ["-Xms64m", "-Xmx384m", "-XX:+ExitOnOutOfMemoryError", "-Dlog4j2.configurationFile=log4j2.properties"]
-        return [str(install_java(cache)), *options, "-cp", install_jars(cache, "kafka"), *arguments]
+        return [str(install_java(settings)), *options, "-cp", install_jars(settings, "kafka"), *arguments]

@@ -29,7 +29,7 @@ class MongoDB(Service):
         return [Login(self.name, self.url, _USER, self._password)]
 
     def processes(self) -> list[Process]:
-        mongod = install_conda(self.home.settings.cache, "mongodb", "mongodb=8") / "bin/mongod"
+        mongod = install_conda(self.home.settings, "mongodb", "mongodb=8") / "bin/mongod"
         port = self.home.port(self.port)
         options = ["--auth", "--quiet", "--nounixsocket", "--wiredTigerCacheSizeGB=0.25"]
         options += ["--setParameter", "diagnosticDataCollectionEnabled=false"]

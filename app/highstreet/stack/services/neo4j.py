@@ -114,5 +114,5 @@ class Neo4j(Service):
         arguments.unlink()
 
     def _java(self, *arguments: str) -> list[str]:
-        cache = self.home.settings.cache
-        return [str(install_java(cache)), *_JAVA_OPTIONS, "-cp", install_jars(cache, "neo4j"), *arguments]
+        settings = self.home.settings
+        return [str(install_java(settings)), *_JAVA_OPTIONS, "-cp", install_jars(settings, "neo4j"), *arguments]

@@ -45,7 +45,7 @@ class Superset(Service):
 
     @property
     def _python(self) -> Path:
-        return install_python(self.home.settings.cache, "superset", asset_folder("superset") / "requirements.txt")
+        return install_python(self.home.settings, "superset", asset_folder("superset") / "requirements.txt")
 
     @property
     def _environment(self) -> dict[str, str]:
