@@ -76,7 +76,7 @@ class Rules:
             self.check_status(url, status, headers)
             raise Skipped(error.reason) from error
         if is_challenge(page):
-            self.block(f"{url} asks to verify that the visitor is human")
+            self._block(f"{url} asks to verify that the visitor is human")
         self.check_status(url, status, headers)
         if is_not_found(page):
             raise Gone("a not-found page")
@@ -87,7 +87,7 @@ class Rules:
             reason = headers[FAILURE_HEADER]
             raise Disallowed(reason) if reason.startswith("private") else Unreachable(reason)
         if headers.get("cf-mitigated") == "challenge" or "x-amzn-waf-action" in headers:
-            self.block(f"{url} asks to verify that the visitor is human")
+            self._block(f"{url} asks to verify that the visitor is human")
         if status == 429 or (status == 503 and "retry-after" in headers):
             self._wait_as_told(url, read_retry_after(headers.get("retry-after")))
             self._refuse(Throttled(f"refused with status {status}"))
@@ -103,23 +103,26 @@ class Rules:
         """Whether a page has been asked of this host, as opposed to a part of one."""
         return origin_of(url) in self._robots
 
-    def block(self, reason: str) -> NoReturn:
+    def note_block(self, reason: str) -> None:
         self._blocked = self._blocked or reason
-        raise Blocked(self._blocked)
 
     def raise_if_blocked(self) -> None:
         if self._blocked:
             raise Blocked(self._blocked)
 
+    def _block(self, reason: str) -> None:
+        self.note_block(reason)
+        self.raise_if_blocked()
+
     def _wait_as_told(self, url: str, wait_s: float) -> None:
         if wait_s > MAX_WAIT_S:
-            self.block(f"the shop asks for a pause of {wait_s:,.0f} s")
+            self._block(f"the shop asks for a pause of {wait_s:,.0f} s")
         self._pace_for(url).slow_down(wait_s)
 
     def _refuse(self, refusal: Refused) -> NoReturn:
         self._refusals += 1
         if self._refusals >= MAX_REFUSALS_IN_A_ROW:
-            self.block(f"{self._refusals} requests in a row were {refusal.reason}")
+            self._block(f"{self._refusals} requests in a row were {refusal.reason}")
         raise refusal
 
     def _pace_for(self, url: str) -> Pace:

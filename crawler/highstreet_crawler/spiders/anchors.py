@@ -1,0 +1,128 @@
+"""The links on a page, with what the page shows about each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from highstreet_crawler.manners.actions import is_action
+from highstreet_crawler.reading.money import find_prices
+from highstreet_crawler.reading.page import Page
+from highstreet_crawler.spiders.urls import address_of, clean_url, list_of
+
+MAX_ANCHORS = 5_000
+MAX_URL_CHARS = 2_000
+
+_FILE = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|pdf|zip|gz|rar|exe|dmg|mp[34]|webm|mov|css|js|json|xml|rss|atom|ics|csv"
+    r"|docx?|xlsx?|pptx?|woff2?)$|^/cdn-cgi/",
+    re.I,
+)
+_TOKEN_PAIR = re.compile(r"[^=]+=(?=.*\d)(?=.*[a-z])[a-z0-9]{16,}", re.I)
+_CARD_LEVELS = 4
+_CARD_MAX_CHARS = 400
+_CARD_MAX_LINKS = 8
+
+
+@dataclass(slots=True)
+class Anchor:
+    url: str
+    on_card: bool = False  # beside a picture and a price, as products are in a list
+    turns_page: bool = False
+
+
+def read_anchors(page: Page, more_urls: Iterable[str] = (), *, rendered: bool = False) -> list[Anchor]:
+    """Each web page that `page` links to, once. Files and actions on carts or accounts are left out."""
+    base = page.tree.css_first("base[href]")
+    base_url = _join(page.url, base.attrs.get("href") if base else "") or page.url
+    nodes = page.tree.css("a[href], area[href], link[rel~=next][href]")[:MAX_ANCHORS]
+    found: list[tuple[str, LexborNode | None]] = [
+        (url, node) for node in nodes if (url := _join(base_url, node.attrs.get("href"))) and _same_language(page, node)
+    ]
+    found += [(url, None) for href in more_urls if (url := _join(base_url, href))]
+    sessions, cards, anchors = _session_pairs(url for url, _ in found), _Cards(page), dict[str, Anchor]()
+    for url, node in found:
+        is_route = rendered and urlsplit(url).path == urlsplit(page.url).path
+        cleaned = clean_url(url, session_pairs=sessions, keep_route=is_route)
+        anchor = anchors.setdefault(cleaned, Anchor(cleaned))
+        anchor.on_card = anchor.on_card or (node is not None and cards.holds(node))
+        anchor.turns_page = anchor.turns_page or _turns_page(page.url, cleaned, node)
+    return [anchor for anchor in anchors.values() if address_of(anchor.url) != address_of(page.url)]
+
+
+def is_page_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        address_of(url)
+    except ValueError:
+        return False
+    is_web = parts.scheme in ("http", "https") and parts.netloc and len(url) <= MAX_URL_CHARS
+    return bool(is_web and not _FILE.search(parts.path) and not is_action(url))
+
+
+def _join(base_url: str, href: str | None) -> str | None:
+    try:
+        url = urljoin(base_url, (href or "").strip())
+    except ValueError:
+        return None
+    return url if is_page_url(url) else None
+
+
+def _same_language(page: Page, node: LexborNode) -> bool:
+    language = (node.attrs.get("hreflang") or "")[:2].lower()
+    return not language or page.language in (None, language)
+
+
+def _session_pairs(urls: Iterable[str]) -> set[str]:
+    """A long token that rides on links to several paths is a session id, whatever its name."""
+    paths = defaultdict(set)
+    for parts in map(urlsplit, urls):
+        for pair in filter(_TOKEN_PAIR.fullmatch, parts.query.split("&")):
+            paths[pair].add(parts.path)
+    return {pair for pair, seen_on in paths.items() if len(seen_on) >= 3}
+
+
+def _turns_page(page_url: str, url: str, node: LexborNode | None) -> bool:
+    if list_of(url) == list_of(page_url):
+        return True
+    if node is None:
+        return False
+    folder = list_of(page_url).path[:-1] or list_of(page_url).path
+    is_nearby = list_of(url).path[: len(folder)] == folder
+    text = node.text(strip=True)
+    is_numbered = text.isdigit() and re.search(rf"\D{text}\D*$", url) is not None
+    return "next" in (node.attrs.get("rel") or "").split() or (is_nearby and is_numbered)
+
+
+class _Cards:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._verdicts: dict[int, bool | None] = {}
+
+    def holds(self, link: LexborNode) -> bool:
+        for node in _self_and_ancestors(link):
+            if node.mem_id not in self._verdicts:
+                self._verdicts[node.mem_id] = self._judge(node)
+            if (verdict := self._verdicts[node.mem_id]) is not None:
+                return verdict
+        return False
+
+    def _judge(self, node: LexborNode) -> bool | None:
+        """None where the card may be a larger element."""
+        if node.tag in ("body", "head", "header", "footer", "nav", "main") or len(node.css("a")) > _CARD_MAX_LINKS:
+            return False
+        text = " ".join(node.text(separator=" ").split())
+        if len(text) > _CARD_MAX_CHARS or node.css_first("h1"):
+            return False
+        return True if node.css_first("img, picture") and find_prices(text, self._page.locale) else None
+
+
+def _self_and_ancestors(node: LexborNode | None) -> Iterator[LexborNode]:
+    for _ in range(_CARD_LEVELS + 1):
+        if node is None:
+            return
+        yield node
+        node = node.parent

@@ -1,0 +1,153 @@
+"""Which address comes next: the best first, judged by its own promise and by how its shape has paid off."""
+
+import heapq
+import itertools
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import msgspec
+
+MAX_DEPTH = 4
+MAX_LINKS = 200_000
+
+# A shape is given up once this many of its pages, and `_PAGES_PER_FIND` more for each that paid off, have been seen.
+_PATIENCE = 20
+_PATIENCE_IF_TRUSTED = 100
+_PAGES_PER_FIND = 8
+_PROMISE_WEIGHT = 2  # in pages: how much experience of a shape counts as much as a link's own promise
+
+
+class Link(msgspec.Struct, array_like=True):
+    key: str
+    url: str
+    shape: str
+    depth: int
+    promise: float  # from 0 to 1
+    trusted: bool = False  # from a seed, a product card or a product sitemap
+    parent: str | None = None
+
+
+@dataclass(slots=True)
+class Shape:
+    """What is known about the pages of one shape."""
+
+    trusted: bool
+    visited: int = 0
+    paid_off: int = 0  # were a new product, or led to one
+    led_to_products: bool = False
+    rendered: int = 0
+    gained_by_rendering: int = 0
+    queue: list[tuple[float, int, str]] = field(default_factory=list)
+
+    @property
+    def is_given_up(self) -> bool:
+        return self.visited >= (_PATIENCE_IF_TRUSTED if self.trusted else _PATIENCE) + _PAGES_PER_FIND * self.paid_off
+
+
+@dataclass(slots=True)
+class Entry:
+    link: Link
+    open: bool = True  # not yet read or left
+    taken: bool = False
+    attempts: int = 0
+    render_url: str | None = None  # set once plain HTTP was not enough
+    is_product: bool = False
+    paid_off: bool = False
+
+
+class Frontier:
+    def __init__(self) -> None:
+        self.entries: dict[str, Entry] = {}
+        self._shapes: dict[tuple[str, bool], Shape] = {}
+        self._children: defaultdict[str, list[str]] = defaultdict(list)
+        self._order = itertools.count()
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.entries) >= MAX_LINKS
+
+    def shape_of(self, link: Link) -> Shape:
+        if (link.shape, link.trusted) not in self._shapes:
+            self._shapes[link.shape, link.trusted] = Shape(link.trusted)
+        return self._shapes[link.shape, link.trusted]
+
+    def is_news(self, link: Link) -> bool:
+        """Whether `add` would change anything."""
+        entry = self.entries.get(link.key)
+        if entry is None:
+            return not self.is_full
+        return link.depth < entry.link.depth or _is_better(link, entry) or _is_first_parent(link, entry)
+
+    def add(self, link: Link) -> None:
+        entry = self.entries.setdefault(link.key, Entry(link))
+        if _is_better(link, entry):
+            entry.link = msgspec.structs.replace(link, depth=entry.link.depth, parent=entry.link.parent)
+        if link.parent and (entry.link is link or link.depth < entry.link.depth or _is_first_parent(link, entry)):
+            self._children[link.parent].append(link.key)
+            entry.link.parent = entry.link.parent or link.parent
+            if entry.is_product:
+                self.credit(link.key)
+        self._raise(entry, entry.link.depth - link.depth)
+        self.queue(entry)
+
+    def queue(self, entry: Entry) -> None:
+        if entry.open and entry.link.depth <= MAX_DEPTH:
+            heapq.heappush(self.shape_of(entry.link).queue, (-entry.link.promise, next(self._order), entry.link.key))
+
+    def best(self) -> Entry | None:
+        live = (shape for shape in self._shapes.values() if not shape.is_given_up and self._has_next(shape))
+        shape = max(live, key=_expected_yield, default=None)
+        return self.entries[shape.queue[0][2]] if shape else None
+
+    def count_queued(self) -> int:
+        waiting = (entry.link for entry in self.entries.values() if entry.open and entry.link.depth <= MAX_DEPTH)
+        return sum(not self.shape_of(link).is_given_up for link in waiting)
+
+    def close(self, entry: Entry) -> None:
+        entry.open = False
+        self.shape_of(entry.link).visited += 1
+
+    def credit(self, key: str | None) -> None:
+        """A product pays off for itself and for the pages that led to it, whatever they were taken for."""
+        seen = set()
+        while key and key not in seen:
+            seen.add(key)
+            entry = self.entries[key]
+            shape = self.shape_of(entry.link)
+            shape.paid_off += not entry.paid_off
+            shape.led_to_products |= not entry.is_product
+            entry.paid_off, key = True, entry.link.parent
+
+    def _raise(self, top: Entry, levels: int) -> None:
+        """A page that turns out to be nearer to a seed brings along what it links to."""
+        moving, moved = [top.link.key] if levels > 0 else [], set()
+        while moving:
+            if (key := moving.pop()) not in moved and self.entries[key].link.depth > 0:
+                moved.add(key)
+                entry = self.entries[key]
+                entry.link.depth = max(entry.link.depth - levels, min(top.link.depth, 1) if entry is not top else 0)
+                self.queue(entry)
+                moving += self._children.get(key, [])
+
+    def _has_next(self, shape: Shape) -> bool:
+        """Drops what has been taken, or has moved to another shape, from the front of the queue."""
+        while shape.queue:
+            entry = self.entries[shape.queue[0][2]]
+            if entry.open and not entry.taken and self.shape_of(entry.link) is shape:
+                return True
+            heapq.heappop(shape.queue)
+        return False
+
+
+def _expected_yield(shape: Shape) -> float:
+    return (_PROMISE_WEIGHT * -shape.queue[0][0] + shape.paid_off) / (_PROMISE_WEIGHT + shape.visited)
+
+
+def _is_better(link: Link, entry: Entry) -> bool:
+    is_waiting = entry.open and not entry.attempts
+    return is_waiting and (link.trusted, link.promise) > (entry.link.trusted, entry.link.promise)
+
+
+def _is_first_parent(link: Link, entry: Entry) -> bool:
+    """A sitemap's links have none at first."""
+    return link.parent is not None and entry.link.parent is None and entry.link.depth > 0

@@ -1,0 +1,117 @@
+"""What to make of a fetched page: its class, its product, where to go from it, and whether it needs a browser."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+
+from highstreet_core.offers import PageClass, Product
+from highstreet_crawler.classifier import PageClassifier, likeliest
+from highstreet_crawler.manners.verdicts import is_home
+from highstreet_crawler.reading.page import Page
+from highstreet_crawler.reading.product import read_product
+from highstreet_crawler.spiders.anchors import Anchor
+from highstreet_crawler.spiders.frontier import Link
+from highstreet_crawler.spiders.journal import Read
+from highstreet_crawler.spiders.products import identities_of
+from highstreet_crawler.spiders.state import CrawlState
+from highstreet_crawler.spiders.urls import address_of, key_of, list_of, shape_of
+from highstreet_crawler.visible_text import visible_text
+
+_FILTERED = " filtered"  # ends the one shape that all of a list's filters and orders share
+_FILTER_PROMISE = 0.05
+_SCRIPTS = "script:not([type]), script[type=''], script[type*=javascript], script[type=module]"
+_SHELL_MAX_CHARS = 200
+_RENDERING_TRIALS = 2
+_RENDERINGS_PER_GAIN = 4
+
+
+class Navigator:
+    def __init__(self, state: CrawlState, classifier: PageClassifier) -> None:
+        self._state = state
+        self._classifier = classifier
+
+    def read(self, link: Link, page: Page, anchors: list[Anchor], *, rendered: bool) -> Read:
+        page_class, product = self._classify(page)
+        own = [anchor for anchor in anchors if anchor.url in self._state.scope]
+        listing = _digest(page, own)
+        is_repeat = listing in self._state.listings
+        found = self._links(link, page, page_class, [one for one in own if not (is_repeat and one.turns_page)])
+        return Read(
+            key=link.key,
+            url=page.url,
+            page_class=page_class,
+            rendered=rendered,
+            links=[new for new in found if self._state.frontier.is_news(new)],
+            listing=listing,
+            rivals=self._state.scope.rivals_among(anchor.url for anchor in anchors),
+            needs_rendering=not rendered and self._needs_rendering(link, page, page_class, product, own),
+            product=product,
+            identities=identities_of(product, page) if product else [],
+        )
+
+    def promise_of(self, url: str) -> float:
+        """From the address alone."""
+        scores = self._classifier.score_address(url)
+        return scores["product"] + 0.9 * scores["catalog"]
+
+    def _classify(self, page: Page) -> tuple[PageClass, Product | None]:
+        """A page is no product, whatever the classifier says, if it shows neither a price nor that it is sold out."""
+        page_class = likeliest(self._classifier.classify(page))
+        if page_class != "product":
+            return page_class, None
+        product = read_product(page, self._state.shop.selectors)
+        if any(offer.price is not None or offer.availability == "OutOfStock" for offer in product.offers):
+            return "product", product
+        return "other", None
+
+    def _links(self, source: Link, page: Page, page_class: PageClass, anchors: list[Anchor]) -> Iterator[Link]:
+        """Every page is expanded, since a catalog may have been misjudged; links from the others only come later."""
+        from_seed = source.depth == 0 and source.parent is None
+        from_list = from_seed or page_class == "catalog" or sum(anchor.on_card for anchor in anchors) >= 3
+        for anchor in anchors:
+            url, depth = anchor.url, source.depth + 1
+            is_filter = not anchor.on_card and _is_filter(source, page.url, url)
+            if is_filter and page_class == "product":
+                continue  # one of its variants
+            if anchor.turns_page and not anchor.on_card:
+                shape = source.shape if source.shape.endswith(_FILTERED) else f"{shape_of(list_of(url))} later"
+                promise = _FILTER_PROMISE if shape.endswith(_FILTERED) else 0.9 if from_list else source.promise / 2
+                yield Link(key_of(url), url, shape, max(source.depth, 1), promise, parent=source.key)
+            elif is_filter:
+                shape = shape_of(replace(list_of(url), query=())) + _FILTERED
+                yield Link(key_of(url), url, shape, depth, _FILTER_PROMISE, parent=source.key)
+            else:
+                promise = 0.95 if anchor.on_card else 0.6 * self.promise_of(url) + 0.2 * from_list
+                trusted = anchor.on_card or from_seed
+                yield Link(key_of(url), url, shape_of(address_of(url)), depth, promise, trusted, source.key)
+
+    def _needs_rendering(
+        self, link: Link, page: Page, page_class: PageClass, product: Product | None, anchors: list[Anchor]
+    ) -> bool:
+        """An empty shell does. A page that may be incomplete is tried, for as long as that pays off for its shape."""
+        if product or not page.tree.css_first(_SCRIPTS):
+            return False
+        if link.depth == 0 or (len(visible_text(page, _SHELL_MAX_CHARS)) < _SHELL_MAX_CHARS and len(anchors) < 3):
+            return True
+        if page_class == "catalog":
+            in_doubt = not any(anchor.turns_page for anchor in anchors)
+        else:
+            in_doubt = link.trusted or link.promise >= 0.5
+        shape = self._state.frontier.shape_of(link)
+        allowance = _RENDERING_TRIALS + _RENDERINGS_PER_GAIN * shape.gained_by_rendering
+        return in_doubt and not link.shape.endswith(_FILTERED) and shape.rendered < allowance
+
+
+def _is_filter(source: Link, page_url: str, url: str) -> bool:
+    """The same list with more parameters. From a home page that is how some shops address all their pages."""
+    here, there = list_of(page_url), list_of(url)
+    if here.path != there.path or not there.query or is_home(page_url):
+        return False
+    return source.shape.endswith(_FILTERED) or set(here.query) < set(there.query)
+
+
+def _digest(page: Page, anchors: list[Anchor]) -> str:
+    """Equal for two pages of one list that show the same things, as the pages past its end do."""
+    here = list_of(page.url)
+    away = (one.url for one in anchors if one.on_card or not (one.turns_page or list_of(one.url).path == here.path))
+    return hashlib.blake2b(" ".join([str(here), *sorted(away)]).encode(), digest_size=8).hexdigest()

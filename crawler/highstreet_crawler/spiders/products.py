@@ -1,0 +1,44 @@
+"""Whether two pages show the same product, and whether a product is wanted."""
+
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from urllib.parse import urljoin
+
+from highstreet_core.offers import Product
+from highstreet_crawler.reading.page import Page
+from highstreet_crawler.spiders.urls import address_of, key_of
+
+
+def identities_of(product: Product, page: Page) -> list[str]:
+    """Each needs the name to agree too: shops give whole ranges one canonical address, SKU or picture."""
+    offer = product.offer
+    marks = [key_of(product.url), _canonical_key(page)]
+    if code := offer.gtin or offer.sku:
+        marks.append(f"{code} {offer.price}")
+    elif product.image:
+        marks.append(f"{product.image} {offer.price}")
+    return [f"{product.name} {mark}" for mark in marks if mark]
+
+
+def has_keyword(product: Product, keywords: Sequence[str]) -> bool:
+    """Every word of one keyword is in the brand or name, whatever the case and accents. No keywords keep all."""
+    if not keywords:
+        return True
+    title = _fold(f"{product.brand or ''} {product.name or ''}")
+    return any(all(word in title for word in _fold(keyword).split()) for keyword in keywords)
+
+
+def _canonical_key(page: Page) -> str | None:
+    """Believed only where it ends as the page's own path does: one that names a sibling colour hides a product."""
+    node = page.tree.css_first("link[rel=canonical][href]")
+    try:
+        canonical = address_of(urljoin(page.url, node.attrs["href"] or "")) if node else None
+    except ValueError:
+        return None
+    return str(canonical) if canonical and canonical.segments[-1:] == address_of(page.url).segments[-1:] else None
+
+
+@lru_cache(maxsize=16_384)
+def _fold(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))

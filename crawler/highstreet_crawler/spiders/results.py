@@ -1,0 +1,62 @@
+"""What a crawl gives back."""
+
+import gzip
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from highstreet_core.offers import Product
+
+Status = Literal["complete", "partial", "blocked", "failed"]
+
+
+class CrawlCounts(msgspec.Struct, kw_only=True):
+    requests: int = 0  # the browser's included
+    pages: int = 0
+    rendered: int = 0
+    products: int = 0  # distinct, and kept by the keywords
+    catalogs: int = 0
+    others: int = 0
+    skipped: int = 0
+    queued: int = 0
+
+
+class SkippedPage(msgspec.Struct, kw_only=True):
+    url: str
+    reason: str
+    gone: bool = False
+
+
+class SampledPage(msgspec.Struct, kw_only=True):
+    """A page kept for training. Its files last until the next crawl in the same folder."""
+
+    url: str
+    links: list[str]
+    in_product_sitemap: bool
+    rendered: bool
+    html_file: str
+    screenshot_file: str | None = None
+
+    def html(self) -> str:
+        return gzip.decompress(Path(self.html_file).read_bytes()).decode()
+
+    def screenshot(self) -> bytes | None:
+        """A PNG of the full page."""
+        return Path(self.screenshot_file).read_bytes() if self.screenshot_file else None
+
+
+class CrawlResult(msgspec.Struct, kw_only=True):
+    """A product that is missing counts as delisted only if the crawl is complete and did not merely skip it."""
+
+    shop: str
+    status: Status
+    reason: str | None
+    started_at: datetime
+    finished_at: datetime
+    counts: CrawlCounts
+    products: list[Product]
+    skipped: list[SkippedPage]
+    candidate_rivals: dict[str, int]  # host to the number of pages that link to it
+    sample: list[SampledPage]

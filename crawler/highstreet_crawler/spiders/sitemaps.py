@@ -1,0 +1,67 @@
+"""The pages that a shop lists in its sitemaps."""
+
+import logging
+import re
+import zlib
+from collections import deque
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from lxml.etree import XMLSyntaxError
+from scrapy.utils.sitemap import Sitemap
+
+from highstreet_crawler.manners import Manners, Skipped
+from highstreet_crawler.manners.rules import origin_of
+from highstreet_crawler.spiders.anchors import is_page_url
+
+MAX_SITEMAPS = 50
+MAX_SITEMAP_BYTES = 52_428_800  # the limit of the sitemap protocol
+
+log = logging.getLogger(__name__)
+
+_OF_PRODUCTS = re.compile(r"produ[ck]t|produit|prodott|produto|artikel|\bitems?\b|\bpdp\b", re.I)
+_OF_GROUPS = re.compile(r"[ck]ategor|[-_]cat\b|[-_]cat[-_]|tag|brand|collection|review|image|attribute|list", re.I)
+
+
+async def read_sitemaps(manners: Manners, seeds: Iterable[str]) -> AsyncIterator[tuple[str, bool]]:
+    """Each address, and whether a product sitemap lists it. A sitemap that cannot be read is passed over."""
+    waiting: deque[str] = deque()
+    for origin in dict.fromkeys(map(origin_of, seeds)):
+        with suppress(Skipped, ValueError):
+            named = (await manners.rules.robots_for(origin)).sitemaps
+            waiting += [urljoin(origin, url) for url in named] or [f"{origin}/sitemap.xml"]
+    seen: set[str] = set()
+    while waiting and len(seen) < MAX_SITEMAPS:
+        if (url := waiting.popleft()) in seen:
+            continue
+        seen.add(url)
+        try:
+            is_index, locations = _parse(await manners.fetch_bytes(url, MAX_SITEMAP_BYTES))
+        except (Skipped, XMLSyntaxError, zlib.error, ValueError) as error:
+            log.debug("Sitemap %s: %s", url, error)
+            continue
+        if is_index:
+            waiting = deque(sorted([*waiting, *locations], key=lambda one: not _is_of_products(one)))
+        else:
+            of_products = _is_of_products(url)
+            for location in filter(is_page_url, locations):
+                yield location, of_products
+
+
+def _parse(body: bytes) -> tuple[bool, list[str]]:
+    if body.startswith(b"\x1f\x8b"):
+        body = zlib.decompressobj(wbits=31).decompress(body, MAX_SITEMAP_BYTES)
+    body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not body.startswith(b"<"):
+        return False, body.decode(errors="replace").split()
+    try:
+        sitemap = Sitemap(body)
+    except StopIteration:
+        return False, []
+    return sitemap.type == "sitemapindex", [entry["loc"] for entry in sitemap]
+
+
+def _is_of_products(sitemap_url: str) -> bool:
+    name = sitemap_url.partition("//")[2].partition("/")[2]
+    return bool(_OF_PRODUCTS.search(name)) and not _OF_GROUPS.search(name)
