@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     airflow_url: str | None = None
     airflow_user: str = "admin"
     airflow_password: SecretStr | None = None
+    airflow_database: SecretStr | None = None
     superset_url: str | None = None
     superset_user: str = "admin"
     superset_password: SecretStr | None = None
@@ -47,6 +48,9 @@ class Settings(BaseSettings):
     crawl_networks: list[IPvAnyNetwork] = []
 
     batch_events: int = Field(default=50_000, ge=1)
+    graph_retention_days: float = Field(default=90, gt=0)
+    lake_retention_days: int | None = Field(default=None, ge=1)
+    airflow_retention_days: float = Field(default=7, gt=0)
 
     @field_validator("home", "cache")
     @classmethod
