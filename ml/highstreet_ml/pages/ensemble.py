@@ -8,6 +8,7 @@ import numpy as np
 from highstreet_ml.pages.examples import Example, weights_of
 from highstreet_ml.pages.features.views import views_of
 from highstreet_ml.pages.fitting import Weights, fit_boosted, fit_forest, fit_linear, fit_token_linear
+from highstreet_ml.pages.members import TokenLinear
 from highstreet_ml.pages.model import PageModel, shop_key
 from highstreet_ml.pages.simulated import simulated_pages
 
@@ -19,21 +20,28 @@ _SIMULATED_SHARE = 0.25  # of the real pages' weight
 
 def fit_ensemble(examples: Sequence[Example]) -> PageModel:
     """The members that read `signals` also see each page without its markup, and simulated plain shops."""
-    weights = weights_of(examples)
-    simulated = _simulated_examples()
-    simulated_weights = weights_of(simulated) * _SIMULATED_SHARE * len(examples) / len(simulated)
-    both, both_weights = _with_and_without_markup([*examples, *simulated], np.r_[weights, simulated_weights])
+    both, weights = _with_and_without_markup(*_with_simulated(examples))
     members = (
-        fit_forest("signals", both, both_weights),
-        fit_boosted("signals", both, both_weights),
-        fit_linear("signals", both, both_weights),
-        fit_token_linear("words", examples, weights, slack=10),
+        fit_forest("signals", both, weights),
+        fit_boosted("signals", both, weights),
+        fit_linear("signals", both, weights),
+        fit_token_linear("words", examples, weights_of(examples), slack=10),
     )
     return PageModel(
         votes=tuple((1.0, member) for member in members),
-        address_model=fit_token_linear("address", [*examples, *simulated], np.r_[weights, simulated_weights], slack=5),
+        address_model=fit_address_model(examples),
         shop_keys=frozenset(shop_key(example.shop) for example in examples),
     )
+
+
+def fit_address_model(examples: Sequence[Example]) -> TokenLinear:
+    return fit_token_linear("address", *_with_simulated(examples), slack=5)
+
+
+def _with_simulated(examples: Sequence[Example]) -> tuple[list[Example], Weights]:
+    simulated = _simulated_examples()
+    simulated_weights = weights_of(simulated) * _SIMULATED_SHARE * len(examples) / len(simulated)
+    return [*examples, *simulated], np.r_[weights_of(examples), simulated_weights]
 
 
 def _with_and_without_markup(examples: list[Example], weights: Weights) -> tuple[list[Example], Weights]:

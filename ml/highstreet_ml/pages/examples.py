@@ -24,6 +24,11 @@ class Example:
     language: str | None = None
     product_range: str | None = None
     source: str = ""  # the set that it came from, for a score of its own
+    is_rule_labelled: bool = False
+
+    def as_test(self) -> "Example":
+        """The rules read markup, or its absence, so a page that they labelled is tested without it."""
+        return self.without_markup() if self.is_rule_labelled else self
 
     def without_markup(self) -> "Example":
         return replace(self, views=without_markup(self.views))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 from highstreet_ml.pages.examples import CLASSES, Example, labels_of
-from highstreet_ml.pages.members import Linear, TokenLinear, Trees, places_among
+from highstreet_ml.pages.members import Forest, Linear, TokenLinear, places_among
+from highstreet_ml.trees import flatten_trees
 
 Weights = NDArray[np.float64]
 
@@ -46,13 +46,14 @@ def fit_token_linear(view: str, examples: Sequence[Example], weights: Weights, *
     return TokenLinear(view, tokens, fitted.coef_.T.astype(np.float32), fitted.intercept_.astype(np.float32))
 
 
-def fit_forest(view: str, examples: Sequence[Example], weights: Weights) -> Trees:
+def fit_forest(view: str, examples: Sequence[Example], weights: Weights) -> Forest:
     forest = ExtraTreesClassifier(150, max_features=0.3, max_leaf_nodes=500, random_state=0)
     forest.fit(_measures(view, examples), labels_of(examples), weights)
-    return _flatten(view, [(tree.tree_, tree.tree_.value[:, 0]) for tree in forest.estimators_], is_boosted=False)
+    trees = [(tree.tree_, tree.tree_.value[:, 0]) for tree in forest.estimators_]
+    return Forest(view=view, **vars(flatten_trees(trees, is_boosted=False)))
 
 
-def fit_boosted(view: str, examples: Sequence[Example], weights: Weights) -> Trees:
+def fit_boosted(view: str, examples: Sequence[Example], weights: Weights) -> Forest:
     boosted = GradientBoostingClassifier(
         n_estimators=150,
         learning_rate=_LEARNING_RATE,
@@ -68,27 +69,8 @@ def fit_boosted(view: str, examples: Sequence[Example], weights: Weights) -> Tre
         for stage in boosted.estimators_
         for tree, own_class in zip(stage, np.eye(len(CLASSES)), strict=True)
     ]
-    return _flatten(view, trees, is_boosted=True)
+    return Forest(view=view, **vars(flatten_trees(trees, is_boosted=True)))
 
 
 def _measures(view: str, examples: Sequence[Example]) -> NDArray[np.float64]:
     return np.stack([example.views[view] for example in examples]).astype(np.float64)
-
-
-def _flatten(view: str, trees: list[tuple[Any, NDArray[np.float64]]], *, is_boosted: bool) -> Trees:
-    """Each of `trees` is a scikit-learn tree and what each of its nodes adds to each class."""
-    roots = np.cumsum([0, *(tree.node_count for tree, _ in trees[:-1])], dtype=np.int32)
-    children = []
-    for root, (tree, _) in zip(roots, trees, strict=True):
-        own = np.stack([tree.children_left, tree.children_right], axis=1)
-        children.append(root + np.where(own < 0, np.arange(tree.node_count)[:, None], own))
-    return Trees(
-        view,
-        roots,
-        features=np.concatenate([tree.feature.clip(min=0) for tree, _ in trees]).astype(np.int32),
-        thresholds=np.concatenate([tree.threshold for tree, _ in trees]),
-        children=np.concatenate(children).astype(np.int32),
-        values=np.concatenate([values for _, values in trees]).astype(np.float32),
-        depth=np.array(max(tree.max_depth for tree, _ in trees)),
-        is_boosted=np.array(is_boosted),
-    )

@@ -10,17 +10,12 @@ from numpy.typing import NDArray
 
 from highstreet_ml.pages.examples import Probabilities
 from highstreet_ml.pages.features.views import View
+from highstreet_ml.trees import Trees, softmax
 
 MAX_TOKENS = 200  # of a text, for the LSTM
 TOKEN_BUCKETS = 8_192
 
 Floats = NDArray[np.float32]
-Indexes = NDArray[np.int32]
-
-
-def softmax(scores: NDArray[np.floating]) -> Probabilities:
-    powers = np.exp(scores.astype(np.float64) - scores.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -57,26 +52,11 @@ def places_among(known: NDArray[np.uint32], tokens: View) -> NDArray[np.intp]:
 
 
 @dataclass(frozen=True)
-class Trees:
-    """Decision trees, their nodes end to end. A leaf is its own child, and the leaves' values add up."""
-
+class Forest(Trees):
     view: str
-    roots: Indexes
-    features: Indexes
-    thresholds: NDArray[np.float64]
-    children: Indexes  # left and right
-    values: Floats
-    depth: NDArray[np.int64]
-    is_boosted: NDArray[np.bool_]  # the sum is of scores, not of probabilities
 
     def predict(self, views: Sequence[View]) -> Probabilities:
-        measures = np.stack(views).astype(np.float32)
-        nodes = np.tile(self.roots, (len(views), 1))
-        for _ in range(int(self.depth)):
-            goes_right = np.take_along_axis(measures, self.features[nodes], axis=1) > self.thresholds[nodes]
-            nodes = self.children[nodes, goes_right.astype(np.intp)]
-        total = self.values[nodes].sum(axis=1, dtype=np.float64)
-        return softmax(total) if self.is_boosted else np.asarray(total / total.sum(axis=1, keepdims=True))
+        return self.probabilities(views)
 
 
 @dataclass(frozen=True)
@@ -121,4 +101,4 @@ def _spread(tokens: View) -> View:
     return np.concatenate([tokens[start : start + length] for start in np.arange(4) * (len(tokens) // 4)])
 
 
-Member = Linear | TokenLinear | Trees | Network
+Member = Linear | TokenLinear | Forest | Network

@@ -106,7 +106,7 @@ def by_class(probabilities: Probabilities) -> dict[PageClass, float]:
 
 def _member(arrays: Any, index: int, entry: dict[str, str]) -> Any:
     member_type = _MEMBER_TYPES[entry["type"]]
-    return member_type(entry["view"], *(arrays[f"{index}.{name}"] for name in _array_names(member_type)))
+    return member_type(view=entry["view"], **{name: arrays[f"{index}.{name}"] for name in _array_names(member_type)})
 
 
 def _array_names(member_type: type[Member]) -> list[str]:

@@ -21,6 +21,7 @@ COUNTED_TAGS = (
     "a", "h1", "h2", "h3", "h4", "h5", "h6", "strong", "b", "em", "button", "select", "input", "form", "img", "table",
     "th", "tr", "ul", "li", "div", "section", "span", "audio", "video",
 )  # fmt: skip
+LOOK_PIXELS = 64  # the side of the `look` view, which comes from a screenshot
 _MAX_LABEL_CHARS = 45
 
 View = NDArray[np.generic]

@@ -1,0 +1,1 @@
+"""The three neural networks, in PyTorch Lightning. Only training imports this package."""

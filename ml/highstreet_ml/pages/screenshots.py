@@ -1,0 +1,73 @@
+"""A page's look: its full-page screenshot, shrunk."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from playwright.sync_api import Error, FloatRect, sync_playwright
+from selectolax.lexbor import LexborHTMLParser
+
+from highstreet_core.chromium import CHROMIUM_ARGS
+from highstreet_ml.pages.features.views import LOOK_PIXELS
+
+WIDTH_PIXELS = 1_280
+MAX_HEIGHT_PIXELS = 10_000
+
+_PREVIEW_PIXELS = (400, 600)
+_TIMEOUT_MS = 30_000
+_NO_REQUESTS = """<!doctype html><meta http-equiv="Content-Security-Policy"
+content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">"""
+
+
+def look_of(screenshot: bytes) -> NDArray[np.uint8]:
+    with Image.open(BytesIO(screenshot)) as image:
+        return np.asarray(image.convert("RGB").resize((LOOK_PIXELS, LOOK_PIXELS), Image.Resampling.BOX))
+
+
+def preview_of(screenshot: bytes) -> bytes:
+    """The top of the page as a small JPEG, for a person to look at."""
+    width, height = _PREVIEW_PIXELS
+    with Image.open(BytesIO(screenshot)) as image:
+        top = image.crop((0, 0, image.width, min(image.height, image.width * height // width))).convert("RGB")
+    top.thumbnail(_PREVIEW_PIXELS)
+    file = BytesIO()
+    top.save(file, "JPEG", quality=70)
+    return file.getvalue()
+
+
+@contextmanager
+def offline_camera(chromium: Path) -> Iterator[Callable[[str], bytes | None]]:
+    """Gives a function from saved HTML to its screenshot, or None if it does not render.
+
+    No script runs and no name resolves, and every request is refused: a saved page must not call its shop.
+    """
+    with sync_playwright() as playwright:
+        arguments = [*CHROMIUM_ARGS, "--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"]
+        context = playwright.chromium.launch(executable_path=chromium, args=arguments).new_context(
+            viewport={"width": WIDTH_PIXELS, "height": 800},
+            device_scale_factor=0.5,
+            java_script_enabled=False,
+            offline=True,
+        )
+        context.set_default_timeout(_TIMEOUT_MS)
+        tab = context.new_page()
+
+        def take(html: str) -> bytes | None:
+            try:
+                tab.set_content(_NO_REQUESTS + _visible_part(html), wait_until="domcontentloaded")
+                area: FloatRect = {"x": 0, "y": 0, "width": WIDTH_PIXELS, "height": MAX_HEIGHT_PIXELS}
+                return tab.screenshot(full_page=True, clip=area, type="jpeg")
+            except Error:
+                return None
+
+        yield take
+
+
+def _visible_part(html: str) -> str:
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["meta", "link", "script", "noscript"], recursive=True)
+    return tree.html or ""

@@ -1,0 +1,52 @@
+"""Decision trees as plain arrays: trained by scikit-learn, stored without pickle, run with NumPy alone."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def softmax(scores: NDArray[np.floating]) -> NDArray[np.float64]:
+    powers = np.exp(scores.astype(np.float64) - scores.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Decision trees, their nodes end to end. A leaf is its own child, and the leaves' values add up."""
+
+    roots: NDArray[np.int32]
+    features: NDArray[np.int32]
+    thresholds: NDArray[np.float64]
+    children: NDArray[np.int32]  # left and right
+    values: NDArray[np.float32]
+    depth: NDArray[np.int64]
+    is_boosted: NDArray[np.bool_]  # the sum is of scores, not of probabilities
+
+    def probabilities(self, rows: ArrayLike) -> NDArray[np.float64]:
+        measures = np.asarray(rows, np.float32)
+        nodes = np.tile(self.roots, (len(measures), 1))
+        for _ in range(int(self.depth)):
+            goes_right = np.take_along_axis(measures, self.features[nodes], axis=1) > self.thresholds[nodes]
+            nodes = self.children[nodes, goes_right.astype(np.intp)]
+        total = self.values[nodes].sum(axis=1, dtype=np.float64)
+        return softmax(total) if self.is_boosted else np.asarray(total / total.sum(axis=1, keepdims=True))
+
+
+def flatten_trees(trees: list[tuple[Any, NDArray[np.float64]]], *, is_boosted: bool) -> Trees:
+    """Each of `trees` is a scikit-learn tree and what each of its nodes adds to each class."""
+    roots = np.cumsum([0, *(tree.node_count for tree, _ in trees[:-1])], dtype=np.int32)
+    children = []
+    for root, (tree, _) in zip(roots, trees, strict=True):
+        own = np.stack([tree.children_left, tree.children_right], axis=1)
+        children.append(root + np.where(own < 0, np.arange(tree.node_count)[:, None], own))
+    return Trees(
+        roots,
+        features=np.concatenate([tree.feature.clip(min=0) for tree, _ in trees]).astype(np.int32),
+        thresholds=np.concatenate([tree.threshold for tree, _ in trees]),
+        children=np.concatenate(children).astype(np.int32),
+        values=np.concatenate([values for _, values in trees]).astype(np.float32),
+        depth=np.array(max(tree.max_depth for tree, _ in trees)),
+        is_boosted=np.array(is_boosted),
+    )
