@@ -75,6 +75,15 @@ def publish_offsets(settings: Settings, spans: list[Span]) -> None:
         log.warning("The batch has landed, but its offsets were not committed to Kafka: %s", error)
 
 
+def delete_landed(settings: Settings, lake: Lake) -> None:
+    """Has Kafka delete the records that the lake has taken in, rather than keep them until its retention ends."""
+    topic = ensure_topic(settings)
+    offsets = {partition: lake.offset(f"{topic.identity}/{partition.partition}") for partition in topic.partitions}
+    if landed := {partition: offset for partition, offset in offsets.items() if offset}:
+        with open_admin(settings) as admin:
+            admin.delete_records(landed)
+
+
 def _read_span(consumer: KafkaConsumer, span: Span) -> Iterator[ConsumerRecord]:
     position = span.start
     while position < span.end:

@@ -115,6 +115,12 @@ class Lake:
             numbers.update(pc.unique(pc.divide(rows["time_ms"], _DAY_MS)).to_pylist())
         return [date(1970, 1, 1) + timedelta(days=number) for number in sorted(numbers)]
 
+    def users(self) -> set[tuple[str, str]]:
+        """Each site and user that has events."""
+        found = self._table.scan([_ACCEPTED], ["site", "user"])
+        distinct = (rows.group_by(["site", "user"]).aggregate([]).to_pylist() for rows in found)
+        return {(row["site"], row["user"]) for rows in distinct for row in rows}
+
     def read_rejects(self, batch: int | None = None) -> pa.Table:
         """`batch`, `time`, `site`, `reason`, `count` and `sample`, of one batch or of all."""
         where = [_REJECTED] if batch is None else [_REJECTED, ("batch", "=", batch)]

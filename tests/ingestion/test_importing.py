@@ -61,13 +61,14 @@ def test_a_named_session_is_never_split_and_a_missing_one_ends_after_thirty_idle
 
 
 def test_optional_columns(read):
-    common = {"time": 1710410400000, "user": 7, "device": "desktop", "url": "/a?utm_source=news&to=a@b.example"}
+    common = {"time": 1710410400000, "user": "7.0", "device": "desktop", "url": "/a?utm_source=news&to=a@b.example"}
     rows = [
         common | {"referrer": "https://mail.example/?token=1", "utm_medium": "email"},
         common | {"type": "click", "x": 4.6, "chain": [{"tag": "a", "classes": ["buy"]}, {"tag": "body"}]},
         common | {"name": "purchase", "value": 1200.0, "currency": "eur", "referrer": "https://shop.example/"},
     ]
     (view, click, purchase), _ = read("\n".join(map(json.dumps, rows)))
+    assert view.user == "7"
     assert view.url == "https://shop.example/a?utm_source=news&to=_email_"
     assert (view.referrer, view.utm_source, view.utm_medium) == ("https://mail.example/?token=_token_", "news", "email")
     assert (click.x, click.chain) == (5, (Element("a", classes=("buy",)), Element("body")))

@@ -1,6 +1,7 @@
 """Decimal numbers as people write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
@@ -41,7 +42,7 @@ def find_decimal_mark(texts: Iterable[str]) -> DecimalMark | None:
 def _readings(text: str) -> dict[DecimalMark, Decimal]:
     if isinstance(text, Number):
         return dict.fromkeys(_SPELLINGS, Decimal(text)) if Decimal(text).is_finite() else {}
-    text = text.strip().replace("−", "-")
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
     amount = _AMOUNT.fullmatch(f"-{text[1:-1]}" if text[:1] + text[-1:] == "()" else text)
     if not amount:
         return {}

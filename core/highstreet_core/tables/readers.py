@@ -122,7 +122,7 @@ def sniff_json(path: Path, encoding: str) -> str:
     """`{` where the file is JSON Lines, `[` where it is an array of objects, and otherwise nothing."""
     with open_bytes(path) as file:
         lines = file.read(4_000).decode(encoding, "ignore").lstrip("\ufeff").splitlines()
-    start = "".join(islice((line for line in lines if line.strip() and not line.startswith(("#", "//"))), 5))
+    start = "".join(islice((line for line in lines if line.strip() and not line.startswith(("#", "//", "```"))), 5))
     found = re.match(r'\s*(?:(\[)\s*(?:\{|\]$)|(\{)\s*["}])', start)
     return found[1] or found[2] if found else ""
 

@@ -21,6 +21,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_CODE_FENCE = re.compile(r"```\w*\s*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 log = logging.getLogger(__name__)
@@ -41,7 +42,7 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
                 raise UserError(f"line {number} is longer than {MAX_LINE_CHARS:,} characters")
             if not line:
                 return
-            yield line.lstrip("\ufeff").rstrip("\x1a")
+            yield "\n" if _CODE_FENCE.fullmatch(line) else line.lstrip("\ufeff").rstrip("\x1a")
 
 
 def encoding_problem(text: str, encoding: str) -> str:

@@ -50,8 +50,9 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TYPES = {name: name for name in get_args(EventType)} | {"view": "pageview"}
 _DEVICES = {name: name for name in get_args(Device)} | {"phone": "mobile", "smartphone": "mobile"}
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
-_NOTHING = frozenset({"NULL", "null", "\\N", "N/A", "#N/A", "NaN", "None", "(not set)"})
+_NOTHING = frozenset({"NULL", "null", "\\N", "N/A", "n/a", "#N/A", "NaN", "None", "(not set)"})
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
+_WHOLE_WITH_POINT = re.compile(r"\d+\.0")  # how data frames write a column of ids that has gaps
 _decode_chain = lru_cache(maxsize=4_096)(msgspec.json.Decoder(tuple[Element, ...]).decode)
 
 
@@ -178,7 +179,7 @@ class RowReader:
 def _identifier(text: str) -> str:
     if _ROUNDED_BY_SPREADSHEET.fullmatch(text):
         raise BadRecord("bad id", "a spreadsheet has rounded an id to a number such as 1.2E+18")
-    return str(text)
+    return text[:-2] if _WHOLE_WITH_POINT.fullmatch(text) else str(text)
 
 
 def _kind(cells: dict[str, str]) -> dict[str, Any]:

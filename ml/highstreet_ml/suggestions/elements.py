@@ -1,0 +1,84 @@
+"""Corrects guesses from addresses by the elements seen on the pages: one template, one type."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from math import sqrt
+
+from highstreet_ml.suggestions.groups import Group, SeenPage, exact_pattern
+
+MOST_LISTED_PAGES = 50  # that a suggestion may name one by one
+_FEWEST_PAGES = 3
+_FEWEST_SIGNATURES = 2
+_ALIKE = 0.7  # cosine
+_MOST_COMPARED = 200
+_FRAME_LABELS = ("HOME", "SIGN-IN", "ACCOUNT", "HELP")
+
+
+def regroup(groups: list[Group]) -> list[Group]:
+    """The header and footer tell nothing, so elements that were also seen on pages without products are left out."""
+    frame = {
+        signature
+        for group in groups
+        if group.is_purchase_step or group.label in _FRAME_LABELS
+        for page in group.pages
+        for signature in page.signatures
+    }
+    if not frame:
+        return groups
+    return _merge([part for group in groups for part in (_split(group, frame) if group.is_guess else [group])], frame)
+
+
+def _split(group: Group, frame: set[int]) -> list[Group]:
+    """Sets of pages that share no element with the largest set leave the group, under their own addresses."""
+    templates = [
+        pages
+        for pages in _connected(group.pages, frame)
+        if len(pages) >= _FEWEST_PAGES and len(_profile(pages, frame)) >= _FEWEST_SIGNATURES
+    ]
+    parts = [group]
+    for pages in sorted(templates, key=len, reverse=True)[1:]:
+        if len(pages) <= MOST_LISTED_PAGES:
+            parts.append(Group("PAGE", is_guess=True, pages={page: exact_pattern(page.address) for page in pages}))
+            group.pages = {page: pattern for page, pattern in group.pages.items() if page not in parts[-1].pages}
+    return parts
+
+
+def _connected(pages: Iterable[SeenPage], frame: set[int]) -> list[list[SeenPage]]:
+    unvisited = dict.fromkeys(pages)
+    by_signature = defaultdict(list)
+    for page in unvisited:
+        for signature in page.signatures - frame:
+            by_signature[signature].append(page)
+    sets = []
+    while unvisited:
+        members = [unvisited.popitem()[0]]
+        for member in members:
+            for page in (page for signature in member.signatures for page in by_signature.pop(signature, ())):
+                if page in unvisited:
+                    del unvisited[page]
+                    members.append(page)
+        sets.append(members)
+    return sets
+
+
+def _merge(groups: list[Group], frame: set[int]) -> list[Group]:
+    """A guess joins a group whose pages have the same elements. Named groups come first, so their names stay."""
+    kept: dict[Group, Counter[int]] = {}
+    for group in sorted(groups, key=lambda group: (group.is_guess, -group.views)):
+        profile = _profile(group.pages, frame)
+        rivals = list(kept)[:_MOST_COMPARED] if group.is_guess and len(profile) >= _FEWEST_SIGNATURES else []
+        likeness = {other: _cosine(profile, kept[other]) for other in rivals}
+        if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] >= _ALIKE:
+            best.pages |= group.pages
+        else:
+            kept[group] = profile
+    return list(kept)
+
+
+def _profile(pages: Iterable[SeenPage], frame: set[int]) -> Counter[int]:
+    return Counter(signature for page in pages for signature in page.signatures - frame)
+
+
+def _cosine(one: Counter[int], other: Counter[int]) -> float:
+    shared = sum(count * other[signature] for signature, count in one.items())
+    return shared and shared / sqrt(sum(n * n for n in one.values()) * sum(n * n for n in other.values()))
