@@ -18,7 +18,7 @@ _SHOPIFY_PRODUCT = re.compile(r"/collections/[^/]+(?=/products/.)")
 _PAGE_WORD = r"(?:page[-_]?(?:d|no|nr|num|number|index)?|currentpage|pg|pgnr|seite|pagina|strona|sida|sayfa)"
 _PAGE_PARAMETER = re.compile(rf"{_PAGE_WORD}|p|start|offset|pagen_\d|product-page", re.I)
 _PAGE_IN_PATH = re.compile(rf"[/_,-]{_PAGE_WORD}[/_=-]?\d{{1,4}}(?=(?:\.\w+)?$)", re.I)
-_STRUCTURAL = re.compile(rf"[a-z]{{1,2}}|produ[a-z]+|items?|artikel|[ck]ategor[a-z]+|tags?|{_PAGE_WORD}", re.I)
+_STRUCTURAL = re.compile(rf"[pc]|dp|pd|produ[a-z]+|items?|artikel|[ck]ategor[a-z]+|tags?|{_PAGE_WORD}", re.I)
 
 
 def clean_url(url: str, *, session_pairs: Collection[str] = (), keep_route: bool = False) -> str:
@@ -62,7 +62,7 @@ def shape_of(address: Address) -> str:
     *folders, last = address.segments or ("",)
     section = 1 if folders and LOCALE.fullmatch(folders[0]) else 0
     kept = [
-        folder if _STRUCTURAL.fullmatch(folder) or (at == section and _is_plain_word(folder)) else "*"
+        folder if _STRUCTURAL.fullmatch(folder) or (at <= section and _is_plain_word(folder)) else "*"
         for at, folder in enumerate(folders)
     ]
     ending = re.search(r"\.[a-z]{2,4}$", last)

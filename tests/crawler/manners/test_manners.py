@@ -1,0 +1,139 @@
+import asyncio
+import itertools
+import math
+import time
+
+import pytest
+from playwright.async_api import async_playwright
+
+from highstreet.demo.server import Response
+from highstreet_crawler.manners import Blocked, Gone, Manners, Skipped, Unreachable, launch_options
+from highstreet_crawler.manners.actions import is_action
+from highstreet_crawler.manners.pace import read_retry_after
+from highstreet_crawler.manners.verdicts import is_challenge, is_not_found
+from highstreet_crawler.reading.page import parse_page
+from tests.crawler.shops import CHALLENGE, asked, html, links, product, redirect, serve
+
+
+def fetch_all(server, *paths):
+    """Each page, or why there is none."""
+
+    async def fetch(manners, path):
+        try:
+            return await manners.fetch(server.url + path)
+        except (Skipped, Blocked) as failure:
+            return failure
+
+    async def run():
+        async with Manners([server.url], math.inf) as manners:
+            return [await fetch(manners, path) for path in paths]
+
+    return asyncio.run(run())
+
+
+def test_crawl_delay_is_obeyed():
+    with serve({"/robots.txt": "User-agent: *\nCrawl-delay: 0.2", "*": html("Page")}) as server:
+        started = time.monotonic()
+        fetch_all(server, "/a", "/b", "/c")
+    assert time.monotonic() - started >= 0.6
+
+
+def test_a_429_slows_what_follows():
+    answers = iter([Response("", 429, headers={"Retry-After": "0"})])
+    with serve({"*": lambda _: next(answers, html("Page"))}) as server:
+        started = time.monotonic()
+        assert {page.title for page in fetch_all(server, *["/a"] * 5)} == {"Shop"}
+    assert time.monotonic() - started >= 0.5
+
+
+def test_retry_after_is_a_number_or_a_date():
+    assert [read_retry_after(text) for text in ("7", "Wed, 21 Oct 2015 07:28:00 GMT", "soon", None)] == [7, 0, 5, 5]
+    assert read_retry_after("Wed, 21 Oct 2099 07:28:00 GMT") > 1e6
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Response(CHALLENGE, 503),
+        Response("", 403, headers={"cf-mitigated": "challenge"}),
+        Response("", 429, headers={"Retry-After": "86400"}),
+    ],
+)
+def test_once_blocked_nothing_more_is_asked(answer):
+    with serve({"/a": answer, "/b": html("Page")}) as server:
+        assert [type(outcome) for outcome in fetch_all(server, "/a", "/b")] == [Blocked, Blocked]
+    assert "/b" not in asked(server)
+
+
+def test_nothing_is_fetched_while_robots_txt_fails():
+    with serve({"/robots.txt": Response("", 500), "*": html("Page")}) as server:
+        assert isinstance(fetch_all(server, "/a")[0], Unreachable)
+    assert set(asked(server)) == {"/robots.txt"}
+
+
+def test_gone_and_endless_pages():
+    pages = {"/": html("Home"), "/old": redirect("/"), "/flood": Response(itertools.repeat(b"<p>" * 100_000))}
+    with serve(pages) as server:
+        old, missing, flood = fetch_all(server, "/old", "/missing", "/flood")
+    assert (type(old), type(missing), flood.reason[:9]) == (Gone, Gone, "too large")
+
+
+def test_the_browser_waits_its_turn_obeys_robots_and_loads_a_script_once():
+    script = 'done = Promise.allSettled(["/a", "/b", "/c", "/secret", "/cart/add.js"].map((path) => fetch(path)))'
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /secret",
+        "/": html('<script src="/app.js"></script><img src="/picture.png">'),
+        "/app.js": Response(script, content_type="text/javascript"),
+    }
+
+    async def visit_twice(url):
+        async with Manners([url], 4) as manners, async_playwright() as playwright:
+            browser = await playwright.chromium.launch(**launch_options())
+            tab = await (await manners.new_context(browser)).new_page()
+            started = time.monotonic()
+            for _ in range(2):
+                await manners.open(tab, url)
+                await tab.evaluate("done.then(() => 1)")
+            spent_s = time.monotonic() - started
+            await browser.close()
+            return spent_s
+
+    with serve(pages) as server:
+        spent_s = asyncio.run(visit_twice(server.url))
+    assert sorted(asked(server)) == sorted(["/robots.txt", "/app.js", *["/", "/a", "/b", "/c"] * 2])
+    assert spent_s >= 9 / 4
+
+
+@pytest.mark.parametrize(
+    ("path", "acts"),
+    [
+        *[
+            (path, True)
+            for path in ("/cart", "/de/warenkorb/", "/cart/123:1", "/shop/cart", "/basket.aspx", "/bag/add")
+        ],
+        *[(path, True) for path in ("/customer/account/", "/x?add-to-cart=1", "/index.php?route=checkout/cart")],
+        *[(path, False) for path in ("/shop/bag", "/collections/cart", "/basket/wicker-large", "/products/golf-cart")],
+        *[(path, False) for path in ("/index.php?route=product/product", "/cartridges", "/x?action=price")],
+    ],
+)
+def test_carts_are_told_from_things_for_sale(path, acts):
+    assert is_action(f"https://shop.example{path}") is acts
+
+
+@pytest.mark.parametrize(
+    ("page", "verdict"),
+    [
+        (CHALLENGE, "challenge"),
+        (html("<p>Bitte bestätigen Sie, dass Sie ein Mensch sind.</p>"), "challenge"),
+        (html("<form>Confirm you are not a robot</form>" + links(*"abcdefghijk")), None),
+        (html("<p>Oh.</p>", "404 Not Found | Shop"), "gone"),
+        (html("<h1>Seite nicht gefunden</h1>"), "gone"),
+        (html("<h1>Ce produit n’existe plus</h1>"), "gone"),
+        (html("<h1>Peugeot 404</h1>"), None),
+        (product("Page Not Found T-shirt"), None),
+    ],
+    ids=range(8),
+)
+def test_challenges_and_not_found_pages_are_told_from_ordinary_ones(page, verdict):
+    parsed = parse_page("https://shop.example/x", page)
+    assert (is_challenge(parsed), is_not_found(parsed)) == (verdict == "challenge", verdict == "gone")
