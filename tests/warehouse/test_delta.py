@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
@@ -120,3 +121,14 @@ def test_a_later_format_is_refused(tmp_path):
     Table(str(tmp_path), replace(SPEC, format_version=2)).append(things(1))
     with pytest.raises(UserError, match="has format 2"):
         Table(str(tmp_path), SPEC).read()
+
+
+def test_a_long_lived_reader_notices_that_the_table_was_wiped_and_written_again(table):
+    for key in range(3):
+        table.append(things(key))
+    before = (len(content(table)), table.version())
+    shutil.rmtree(table.uri)
+    for key in range(3):
+        Table(table.uri.removesuffix("/things"), SPEC).append(things(key, tag="new"))
+    assert content(table) == [("a", key, "new") for key in range(3)]
+    assert before != (3, table.version())

@@ -5,7 +5,7 @@ Each folder of this package adds its own: tables as `TABLES` in `tables.py`, and
 
 import importlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -27,7 +27,15 @@ def definitions() -> Mapping[str, str]:
     return {path.stem: _COMMENT.sub("", path.read_text("utf-8")) for path in sorted(_PACKAGE.glob("*/sql/*.sql"))}
 
 
-def names_in(sql: str) -> list[str]:
-    """The tables, views and macros that a statement may refer to."""
-    words = dict.fromkeys(re.findall(r"\w+", sql.lower()))
-    return [word for word in words if word in table_specs() or word in definitions()]
+def needed_by(sql: str) -> list[str]:
+    """The tables, views and macros that a statement may refer to, each after those that it is made of."""
+    seen: set[str] = set()
+
+    def visit(text: str) -> Iterator[str]:
+        for word in re.findall(r"\w+", text.lower()):
+            if word not in seen and (word in table_specs() or word in definitions()):
+                seen.add(word)
+                yield from visit(definitions().get(word, ""))
+                yield word
+
+    return list(visit(sql))

@@ -1,5 +1,6 @@
 """One Delta table, of the lake or the warehouse. Every write is one atomic commit."""
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -57,6 +58,8 @@ class Table:
         self.uri = str(Path(root, spec.name).absolute()) if is_local(root) else f"{root.rstrip('/')}/{spec.name}"
         self._delta: DeltaTable | None = None
         self._listing: tuple[int, list[DataFile]] = (-1, [])
+        self._reading_log = threading.Lock()
+        self._log_stamp: tuple[str, int] | None = None
 
     def read(self, where: Where = (), columns: Sequence[str] | None = None) -> pa.Table:
         return self._dataset(self.files(where)).to_table(columns and list(columns), self._filter(where))
@@ -72,10 +75,16 @@ class Table:
 
     def files(self, where: Where = ()) -> list[DataFile]:
         """The newest version's files that may hold such rows."""
-        delta = self._refresh()
-        if delta and delta.version() != self._listing[0]:
-            self._listing = (delta.version(), list_files(delta))
-        return [file for file in self._listing[1] if file.may_hold(where)]
+        with self._reading_log:
+            delta = self._refresh()
+            if delta and delta.version() != self._listing[0]:
+                self._listing = (delta.version(), list_files(delta))
+            return [file for file in self._listing[1] if file.may_hold(where)]
+
+    def version(self) -> str:
+        with self._reading_log:
+            delta = self._refresh()
+            return f"{delta.metadata().id} {delta.version()}" if delta else ""
 
     def partitions(self, column: str, where: Where = ()) -> list[Any]:
         """The sorted values of a partition column, from the log alone."""
@@ -131,12 +140,24 @@ class Table:
         return len(delta.vacuum(hours, dry_run=False, enforce_retention_duration=False, full=True))
 
     def _refresh(self) -> DeltaTable | None:
-        if is_local(self.uri) and not Path(self.uri, "_delta_log").is_dir():
-            self._delta, self._listing = None, (-1, [])
-            return None
-        if self._delta:
+        """Reads what was added to the log, or all of it if the table was wiped or restored meanwhile."""
+        if self._delta and self._log_stamp and self._log_stamp == self._stamp(self._log_stamp[0]):
             self._delta.update_incremental()
-            return self._delta
+        else:
+            self._delta, self._listing = self._open(), (-1, [])
+        self._log_stamp = self._stamp(f"_delta_log/{self._delta.version():020}.json") if self._delta else None
+        return self._delta
+
+    def _stamp(self, path: str) -> tuple[str, int] | None:
+        try:
+            written_ns = open_folder(self.uri).get_file_info(path).mtime_ns
+        except FileNotFoundError:
+            return None
+        return (path, written_ns) if written_ns else None
+
+    def _open(self) -> DeltaTable | None:
+        if is_local(self.uri) and not Path(self.uri, "_delta_log").is_dir():
+            return None
         try:
             delta = DeltaTable(self.uri)
         except TableNotFoundError:
@@ -145,11 +166,10 @@ class Table:
         if not found.isdigit():
             raise UserError(f"{self.uri} is a Delta table that Highstreet did not write")
         check_format(self.uri, int(found), self.spec.format_version)
-        self._delta = delta
         return delta
 
     def _create(self) -> DeltaTable:
-        self._delta = DeltaTable.create(
+        return DeltaTable.create(
             self.uri,
             self.spec.schema,
             mode="ignore",
@@ -157,7 +177,6 @@ class Table:
             configuration={_FORMAT_PROPERTY: str(self.spec.format_version), **_LOG_PROPERTIES},
             raise_if_key_not_exists=False,
         )
-        return self._delta
 
     def _dataset(self, files: Iterable[DataFile]) -> ds.Dataset:
         paths = [file.path for file in files]

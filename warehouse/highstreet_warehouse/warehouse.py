@@ -1,13 +1,16 @@
 """The warehouse's Delta tables, views and macros, queried through DuckDB."""
 
-from collections.abc import Mapping
+import tempfile
+import uuid
+from collections.abc import Collection, Mapping
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from highstreet_warehouse.catalog import definitions, names_in, table_specs
+from highstreet_warehouse.catalog import definitions, needed_by, table_specs
 from highstreet_warehouse.data_files import is_local
 from highstreet_warehouse.delta import Table
 
@@ -28,7 +31,7 @@ class Warehouse:
         with connect() as connection:
             for name, rows in given.items():
                 connection.register(name, rows)
-            self.define(connection, sql, set(given))
+            self.define(connection, sql, given)
             return connection.sql(sql, params=values).to_arrow_table()
 
     def compact(self) -> int:
@@ -38,22 +41,30 @@ class Warehouse:
     def vacuum(self, keep: timedelta = timedelta(hours=1)) -> int:
         return sum(table.vacuum(keep) for table in self._tables.values())
 
-    def define(self, connection: duckdb.DuckDBPyConnection, sql: str, defined: set[str]) -> None:
-        """Creates what the statement needs and the connection lacks, and notes it in `defined`."""
-        for name in names_in(sql):
-            if name in defined:
+    def versions(self, sql: str) -> dict[str, str]:
+        """Changes whenever a table that the statement reads does."""
+        return {name: self._tables[name].version() for name in needed_by(sql) if name in self._tables}
+
+    def define(self, connection: duckdb.DuckDBPyConnection, sql: str, given: Collection[str] = ()) -> None:
+        """Creates the tables, views and macros that the statement needs, and no others."""
+        for name in needed_by(sql):
+            if name in given:
                 continue
-            defined.add(name)
             if name in self._tables:
                 _define_table(connection, self._tables[name])
             else:
-                self.define(connection, definitions()[name], defined)
                 connection.execute(definitions()[name])
 
 
 def connect() -> duckdb.DuckDBPyConnection:
-    """An empty database that downloads nothing and whose times are in UTC."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False, "python_enable_replacements": False})
+    """An empty database that downloads nothing, spills to a folder of its own and has its times in UTC."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": str(Path(tempfile.gettempdir(), f"highstreet-{uuid.uuid4()}")),
+        }
+    )
     connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
     return connection
 

@@ -1,4 +1,4 @@
-"""The two periods of a comparison."""
+"""The stretch of time that a site has events in, and the two periods of a comparison."""
 
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -10,16 +10,22 @@ _LONGEST_DEFAULT = timedelta(days=7)
 _HOUR = timedelta(hours=1)
 
 
+def history(warehouse: Warehouse, scope: Scope) -> tuple[datetime, datetime]:
+    """The times of the site's first and last event, from the table's log alone. Both are now if it has none."""
+    files = warehouse.table("usage_events").files([("site", "=", scope.site)])
+    now = datetime.now(scope.zone)
+    first = min((file.lowest["time"] for file in files), default=now)
+    last = max((file.highest["time"] for file in files), default=now)
+    return first.astimezone(scope.zone), last.astimezone(scope.zone)
+
+
 def compared_periods(warehouse: Warehouse, scope: Scope, earlier_by: timedelta | None = None) -> tuple[Scope, Scope]:
     """The scope with both bounds, and the same length just before it, or `earlier_by` that much, on the site's clock.
 
     Without an end, the period ends with the hour of the site's last event. Without a start it lasts seven days, or
     half of a shorter history.
     """
-    files = warehouse.table("usage_events").files([("site", "=", scope.site)])
-    now = datetime.now(scope.zone)
-    first = min((file.lowest["time"] for file in files), default=now).astimezone(scope.zone)
-    last = max((file.highest["time"] for file in files), default=now).astimezone(scope.zone)
+    first, last = history(warehouse, scope)
     until = scope.until or last.replace(minute=0, second=0, microsecond=0) + _HOUR
     half_history = -((first - until) // (2 * _HOUR)) * _HOUR
     since = scope.since or until - max(_HOUR, min(_LONGEST_DEFAULT, half_history))

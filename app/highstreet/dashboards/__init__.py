@@ -1,0 +1,34 @@
+"""Superset's dashboards, kept as YAML in the `superset` folder."""
+
+import hashlib
+import logging
+from pathlib import Path
+
+from highstreet.dashboards.analyst import set_up_analyst
+from highstreet.dashboards.bundle import DATABASE_UUID, build_bundle, zip_bundle
+from highstreet.dashboards.client import SupersetClient
+from highstreet.dashboards.export import export_dashboards
+from highstreet.dashboards.sources import read_sources
+from highstreet.dashboards.visiting import ChartRun, warm_dashboards
+from highstreet_core.assets import asset_folder
+from highstreet_core.settings import Settings
+
+__all__ = ["ChartRun", "SupersetClient", "export_dashboards", "publish_dashboards", "warm_dashboards"]
+
+log = logging.getLogger(__name__)
+
+
+def publish_dashboards(settings: Settings, folder: Path | None = None, *, force: bool = False) -> None:
+    """Imports the YAML and sets up the Analyst role.
+
+    An import overwrites edits made in Superset, so without `force` it happens only when the files have changed.
+    """
+    sources = read_sources(folder or asset_folder("superset"), settings.airflow_url or "")
+    digest = hashlib.sha256(repr(build_bundle(sources, digest="")).encode()).hexdigest()[:16]
+    with SupersetClient(settings) as superset:
+        database = superset.find("database", uuid=DATABASE_UUID)
+        if force or not database or digest not in database["extra"]:
+            bundle = ("assets.zip", zip_bundle(build_bundle(sources, digest)), "application/zip")
+            superset.request("POST", "assets/import/", files={"bundle": bundle})
+            log.info("Imported %d dashboards into Superset.", len(sources.dashboards))
+        set_up_analyst(superset, settings.superset_analyst_password)

@@ -1,0 +1,39 @@
+"""The Analyst role: Superset's Gamma and SQL Lab rights, on the warehouse alone."""
+
+from pydantic import SecretStr
+
+from highstreet.dashboards.bundle import DATABASE_NAME
+from highstreet.dashboards.client import SupersetClient
+
+ROLE = "Analyst"
+USER = "analyst"
+
+
+def set_up_analyst(superset: SupersetClient, password: SecretStr | None) -> None:
+    """With a password, there is also a user `analyst` who has that role."""
+    roles = {role["name"]: role["id"] for role in superset.list_all("security/roles")}
+    role = roles.get(ROLE) or superset.request("POST", "security/roles/", json={"name": ROLE}).json()["id"]
+    rights = _rights_of(superset, roles["Gamma"]) | _rights_of(superset, roles["sql_lab"])
+    if not rights < _rights_of(superset, role):
+        rights |= {
+            right["id"]
+            for right in superset.list_all("security/permissions-resources")
+            if right["permission"]["name"] == "database_access"
+            and right["view_menu"]["name"].startswith(f"[{DATABASE_NAME}].")
+        }
+        superset.request("POST", f"security/roles/{role}/permissions", json={"permission_view_menu_ids": list(rights)})
+    if password:
+        _set_up_user(superset, role, password)
+
+
+def _rights_of(superset: SupersetClient, role: int) -> set[int]:
+    return {right["id"] for right in superset.request("GET", f"security/roles/{role}/permissions/").json()["result"]}
+
+
+def _set_up_user(superset: SupersetClient, role: int, password: SecretStr) -> None:
+    details = {"password": password.get_secret_value(), "roles": [role], "active": True}
+    if user := superset.find("security/users", username=USER):
+        superset.request("PUT", f"security/users/{user['id']}", json=details)
+    else:
+        names = {"username": USER, "first_name": "Highstreet", "last_name": ROLE, "email": f"{USER}@highstreet.invalid"}
+        superset.request("POST", "security/users/", json=names | details)

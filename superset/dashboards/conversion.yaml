@@ -1,0 +1,34 @@
+title: Conversion
+order: 50
+filters: [site, goal, time, device]
+rows:
+- - title: Funnel
+    dataset: funnel
+    viz_type: funnel
+    groupby: [stage]
+    metric: sessions
+    sort_by_metric: true
+    label_type: 3
+    number_format: ",d"
+    show_labels: true
+    show_legend: false
+    row_limit: 20
+  - title: Sessions at each point
+    dataset: funnel
+    viz_type: table
+    groupby: [stage]
+    metrics: [sessions, share, share_of_previous]
+    timeseries_limit_metric: place
+    order_desc: false
+- - title: Paths to the goal
+    description: Detours are cut. The rate is users divided by mean events.
+    dataset: paths
+    viz_type: table
+    groupby: [path]
+    metrics: [users, mean_events, rate]
+- - title: Distance to the goal
+    dataset: distance
+    viz_type: table
+    height: 60
+    groupby: [page_type]
+    metrics: [share, median_events_left, sessions]

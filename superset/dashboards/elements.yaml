@@ -1,0 +1,43 @@
+title: Elements
+order: 30
+filters: [site, time, device, page_type]
+rows:
+- - title: Audience by element
+    dataset: elements
+    viz_type: table
+    width: 9
+    height: 64
+    groupby: [page_type, element, selector]
+    metrics: [events, users, clicks]
+    include_search: true
+    column_config: {selector: {truncateLongCells: true, columnWidth: 200}}
+  - title: Heat maps
+    dataset: heat_maps
+    viz_type: table
+    width: 3
+    height: 64
+    groupby: [heat_map]
+    metrics: [clicks]
+    allow_render_html: true
+- - title: Rage clicks
+    description: Three clicks within 30 pixels, each within a second of the last.
+    dataset: elements
+    viz_type: table
+    height: 40
+    groupby: [page_type, element]
+    metrics: [rage_clicks, clicks]
+    row_limit: 100
+  - title: Dead clicks
+    description: Clicks after which nothing happened for 2.5 seconds.
+    dataset: elements
+    viz_type: table
+    height: 40
+    groupby: [page_type, element]
+    metrics: [dead_clicks, clicks]
+    row_limit: 100
+- - title: Clicks by rank among like siblings
+    dataset: element_ranks
+    viz_type: table
+    height: 40
+    groupby: [page_type, element, rank]
+    metrics: [clicks]

@@ -1,0 +1,28 @@
+title: Flow
+order: 40
+filters: [site, time, device, page_type]
+rows:
+- - title: The 25 commonest moves
+    dataset: flow
+    viz_type: sankey_v2
+    width: 7
+    height: 70
+    source: page_type
+    target: target_node
+    metric: moves
+    sort_by_metric: true
+    row_limit: 25
+  - title: Moves between page types
+    dataset: flow
+    viz_type: table
+    width: 5
+    height: 70
+    groupby: [page_type, target]
+    metrics: [moves, share]
+- - title: Exits by last click
+    dataset: exits
+    viz_type: table
+    height: 60
+    groupby: [page_type, element, target]
+    metrics: [exits, share]
+    include_search: true

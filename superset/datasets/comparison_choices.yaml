@@ -1,0 +1,2 @@
+sql: SELECT unnest({{ comparison_choices() }}) AS compare_with
+columns: {compare_with: VARCHAR}

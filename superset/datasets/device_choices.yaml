@@ -1,0 +1,2 @@
+sql: SELECT unnest(['desktop', 'mobile', 'tablet']) AS device
+columns: {device: VARCHAR}

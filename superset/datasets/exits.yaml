@@ -1,0 +1,11 @@
+sql: SELECT * FROM exits_figure({{ scope() }})
+columns:
+  page_type: {type: VARCHAR, verbose_name: From}
+  element: {type: VARCHAR, verbose_name: Last click}
+  selector: VARCHAR
+  target: {type: VARCHAR, verbose_name: To}
+  exits: BIGINT
+  share: DOUBLE
+metrics:
+  exits: SUM(exits)
+  share: {expression: SUM(share), d3format: .1%}

@@ -1,0 +1,11 @@
+description: Moves between page types. A Sankey cannot have cycles, so its right side has names of its own.
+sql: SELECT source AS page_type, target, '→ ' || target AS target_node, moves, share FROM flow_figure({{ scope() }})
+columns:
+  page_type: {type: VARCHAR, verbose_name: From}
+  target: {type: VARCHAR, verbose_name: To}
+  target_node: VARCHAR
+  moves: BIGINT
+  share: DOUBLE
+metrics:
+  moves: SUM(moves)
+  share: {expression: SUM(share), d3format: .1%}

@@ -1,0 +1,17 @@
+sql: |
+  SELECT *, step || '. ' || point AS stage, step = max(step) OVER (PARTITION BY goal) AS is_last
+  FROM funnel_figure({{ scope() }})
+columns:
+  goal: VARCHAR
+  step: BIGINT
+  point: VARCHAR
+  stage: {type: VARCHAR, verbose_name: Point}
+  is_last: BOOLEAN
+  sessions: BIGINT
+  share: DOUBLE
+  share_of_previous: DOUBLE
+metrics:
+  place: {expression: MIN(step), verbose_name: Step}
+  sessions: MAX(sessions)
+  share: {expression: MAX(share), verbose_name: Of all sessions, d3format: .1%}
+  share_of_previous: {expression: MAX(share_of_previous), verbose_name: Of the point before, d3format: .1%}

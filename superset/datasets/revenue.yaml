@@ -1,0 +1,18 @@
+description: One row for each of the shop's own events that has a value. Always group it by currency.
+sql: SELECT * FROM revenue_figure({{ scope() }})
+columns:
+  local_time: TIMESTAMP
+  device: VARCHAR
+  source: VARCHAR
+  medium: VARCHAR
+  campaign: VARCHAR
+  event: VARCHAR
+  sku: {type: VARCHAR, verbose_name: SKU}
+  currency: VARCHAR
+  revenue: DECIMAL
+metrics:
+  revenue:
+    expression: CASE WHEN MIN(currency) = MAX(currency) THEN CAST(SUM(revenue) AS DOUBLE) END
+    description: Empty where currencies are mixed.
+    d3format: ",.2f"
+  events: COUNT(*)

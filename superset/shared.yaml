@@ -1,0 +1,73 @@
+# What the dashboards have in common. docs/dashboards.md describes these files.
+format: 1
+
+filters:
+  site:
+    name: Site
+    dataset: site_choices
+    column: site
+    requiredFirst: true
+    sortMetric: last_seen
+    controlValues: {multiSelect: false, defaultToFirstItem: true, sortAscending: false}
+  time:
+    name: Time
+    filterType: filter_time
+    controlValues: {enableEmptyFilter: false}
+  device:
+    name: Device
+    dataset: device_choices
+    column: device
+  page_type:
+    name: Page type
+    dataset: page_type_choices
+    column: page_type
+    follows: [Site]
+  goal:
+    name: Goal
+    dataset: goal_choices
+    column: goal
+    follows: [Site]
+    requiredFirst: true
+    sortMetric: place
+    controlValues: {multiSelect: false, defaultToFirstItem: true, sortAscending: true}
+
+chart_defaults:
+  big_number_total:
+    y_axis_format: ",d"
+    header_font_size: 0.4
+  table:
+    query_mode: aggregate
+    order_desc: true
+    row_limit: 1000
+    page_length: 0
+    allow_render_html: false  # labels and addresses come from visitors' browsers
+    show_cell_bars: false
+    color_pn: false
+    table_timestamp_format: "%Y-%m-%d %H:%M"
+  echarts_timeseries_line:
+    time_grain_sqla: null
+    row_limit: 50000
+    markerEnabled: true
+    markerSize: 4
+    rich_tooltip: true
+    show_legend: true
+    truncateXAxis: true
+    x_axis_time_format: smart_date
+    tooltipTimeFormat: "%Y-%m-%d %H:%M"
+    y_axis_format: SMART_NUMBER
+  echarts_timeseries_bar:
+    time_grain_sqla: null
+    row_limit: 50000
+    rich_tooltip: true
+    show_legend: false
+    x_axis_time_format: smart_date
+    tooltipTimeFormat: "%Y-%m-%d %H:%M"
+    y_axis_format: SMART_NUMBER
+  pie:
+    donut: true
+    sort_by_metric: true
+    show_legend: false
+    label_type: key_percent
+    outerRadius: 60
+    innerRadius: 35
+    number_format: ",d"

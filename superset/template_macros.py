@@ -1,0 +1,108 @@
+"""What a dataset's SQL can ask of the dashboard's filters. Every value comes back as an escaped SQL literal."""
+
+import re
+from datetime import datetime, timedelta
+from typing import get_args
+
+from jinja2 import pass_context
+from warehouse_dialect import warehouse
+
+from highstreet_core.events import Device
+from highstreet_warehouse.scope import make_scope, site_zone
+from highstreet_warehouse.usage.periods import compared_periods, history
+
+_EARLIER_BY = {
+    "Just before": None,
+    "A day earlier": timedelta(days=1),
+    "A week earlier": timedelta(weeks=1),
+    "Four weeks earlier": timedelta(weeks=4),
+    "A year (52 weeks) earlier": timedelta(weeks=52),
+}
+_GRAINS = {timedelta(hours=8): "minute", timedelta(days=4): "hour", timedelta(days=180): "day", timedelta.max: "week"}
+_CALENDAR = re.compile(r"(Current|previous calendar) (day|week|month|quarter|year)")
+
+
+@pass_context
+def scope(context, *parts):
+    """The arguments of a figure: site, since, until and devices, or only the parts named."""
+    values = _read_scope(context).values()
+    return ", ".join(_literal(values[part]) for part in parts or values)
+
+
+@pass_context
+def compared_scope(context, *parts):
+    """Like `scope`, with both bounds set, and followed by versus_since and versus_until."""
+    choice = next(iter(_chosen(context, "compare_with")), None)
+    period, versus = compared_periods(warehouse(), _read_scope(context), _EARLIER_BY.get(choice))
+    values = period.values() | {"versus_since": versus.since, "versus_until": versus.until}
+    return ", ".join(_literal(values[part]) for part in parts or values)
+
+
+def comparison_choices():
+    return _literal(list(_EARLIER_BY))
+
+
+@pass_context
+def grain(context):
+    """The unit for `date_trunc` that draws the site's events in the range as a readable line."""
+    chosen = _read_scope(context)
+    first, last = history(warehouse(), chosen)
+    span = min(last, chosen.until or last) - max(first, chosen.since or first)
+    return _literal(next(unit for longest, unit in _GRAINS.items() if span <= longest))
+
+
+@pass_context
+def data_version(context, sql):
+    """For the cache's key, so that a chart is cached until its tables change or its relative range moves on."""
+    return f"{scope(context)} {warehouse().versions(sql)}"
+
+
+MACROS = {macro.__name__: macro for macro in (scope, compared_scope, comparison_choices, grain, data_version)}
+
+
+def _read_scope(context):
+    site = str(next(iter(_chosen(context, "site")), None) or _first_site())
+    since, until = _time_range(context, datetime.now(site_zone(warehouse(), site)))
+    devices = _chosen(context, "device")
+    if left_out := _chosen(context, "device", ("NOT IN", "!=")):
+        devices = [device for device in devices or get_args(Device) if device not in left_out] or [""]
+    return make_scope(warehouse(), site, since, until, [str(device) for device in devices])
+
+
+def _first_site():
+    return min(warehouse().table("sites").read()["site"].to_pylist(), default="")
+
+
+def _chosen(context, column, operators=("IN", "==")):
+    """The values that every filter on the column names."""
+    filters = [one for one in context.get("filter") or [] if one.get("col") == column and one.get("op") in operators]
+    lists = [one["val"] if isinstance(one.get("val"), list) else [one.get("val")] for one in filters]
+    if not lists:
+        return []
+    context.get("applied_filters", []).append(column)
+    return [value for value in lists[0] if all(value in values for values in lists)] or [""]
+
+
+def _time_range(context, now):
+    """Superset would read "now" and "today" on the server's clock. Here they are on the site's."""
+    from superset.utils.date_parser import get_since_until
+    from superset.views.utils import get_form_data
+
+    ranges = [one.get("val") for one in context.get("filter") or [] if one.get("op") == "TEMPORAL_RANGE"]
+    text = get_form_data()[0].get("time_range") or next(iter(ranges), None) or "No filter"
+    if calendar := _CALENDAR.fullmatch(text):
+        first, unit = 0 if calendar[1] == "Current" else -1, calendar[2]
+        text = " : ".join(f"DATETRUNC(DATEADD(DATETIME('today'), {n}, {unit}), {unit})" for n in (first, first + 1))
+    today = f"{now:%Y-%m-%d}"
+    text = re.sub(r"\btoday\b", today, re.sub(r"\bnow\b", f"{now:%Y-%m-%dT%H:%M:%S}", text))
+    return get_since_until(text, relative_start=today, relative_end=today)
+
+
+def _literal(value):
+    if value is None:
+        return "NULL"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if isinstance(value, datetime):
+        return f"CAST('{value.isoformat()}' AS TIMESTAMPTZ)"
+    return "'" + value.replace("'", "''") + "'"

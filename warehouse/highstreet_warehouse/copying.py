@@ -1,0 +1,55 @@
+"""Copies a folder of Delta tables while others write to it: first the logs, then the files that those name."""
+
+import shutil
+from pathlib import Path, PurePosixPath
+
+from deltalake import DeltaTable
+from pyarrow.fs import FileSelector, FileSystem, FileType
+
+from highstreet_warehouse.data_files import is_local, list_files, open_folder
+
+_LOG = "_delta_log"
+
+
+def copy_logs(source: str, target: str) -> None:
+    for path in _list_paths(source):
+        if PurePosixPath(path).parent.name == _LOG and "#" not in path:  # `#` marks a commit in the making
+            _copy(source, target, path)
+
+
+def copy_data(source: str, target: str) -> None:
+    """The files of each copied log's newest version. A table keeps them for an hour after they leave it."""
+    logs = {PurePosixPath(path).parent for path in _list_paths(target)}
+    for table in (log.parent for log in logs if log.name == _LOG):
+        for file in list_files(DeltaTable(f"{_root(target)}/{table}")):
+            _copy(source, target, f"{table}/{file.path}")
+
+
+def delete_tables(root: str) -> None:
+    """Leaves whatever else is in the folder."""
+    paths = _list_paths(root)
+    tables = tuple({path.partition(_LOG)[0] for path in paths if f"/{_LOG}/" in path})
+    for path in paths:
+        if path.startswith(tables):
+            _open(root).delete_file(path)
+
+
+def _root(uri: str) -> str:
+    uri = uri.removeprefix("file://")
+    return str(Path(uri).absolute()) if is_local(uri) else uri.rstrip("/")
+
+
+def _open(uri: str) -> FileSystem:
+    return open_folder(_root(uri))
+
+
+def _list_paths(root: str) -> list[str]:
+    found = _open(root).get_file_info(FileSelector("", recursive=True, allow_not_found=True))
+    return [file.path for file in found if file.type == FileType.File]
+
+
+def _copy(source: str, target: str, path: str) -> None:
+    if is_local(_root(target)):
+        Path(_root(target), path).parent.mkdir(parents=True, exist_ok=True)
+    with _open(source).open_input_file(path) as reading, _open(target).open_output_stream(path, None) as writing:
+        shutil.copyfileobj(reading, writing)

@@ -1,0 +1,78 @@
+"""Running SQL that someone else wrote: it can read the warehouse, and do nothing else.
+
+DuckDB's settings confine it to the warehouse's folders but leave them writable, and some table functions act when
+they are selected from. So DuckDB's own parser reads each statement first, and only what is listed here passes.
+"""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+
+from highstreet_core.errors import UserError
+from highstreet_warehouse.catalog import definitions, table_specs
+from highstreet_warehouse.data_files import is_local
+from highstreet_warehouse.warehouse import Warehouse, connect
+
+TIMEOUT_S = 120
+MEMORY_LIMIT = "2GB"
+SPILL_LIMIT = "10GB"
+
+_QUERY_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "CTE_NODE", "RECURSIVE_CTE_NODE"}  # a WITH may also hold writes
+_TABLE_FUNCTIONS = {"generate_series", "json_each", "json_tree", "range", "unnest"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[tuple[str, str]]  # name and type
+    rows: list[tuple[Any, ...]]
+
+
+def run_untrusted(warehouse: Warehouse, sql: str, values: Sequence[Any] = ()) -> Answer:
+    """Each statement gets a database of its own, so nothing outlasts it."""
+    folders = [f"{uri}/" for name in table_specs() if is_local(uri := warehouse.table(name).uri)]
+    with connect() as connection:
+        connection.execute(f"SET memory_limit = '{MEMORY_LIMIT}'; SET max_temp_directory_size = '{SPILL_LIMIT}'")
+        connection.execute("SET allowed_directories = ?", [folders])
+        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+        _check(connection, sql)
+        warehouse.define(connection, sql)
+        alarm = threading.Timer(TIMEOUT_S, connection.interrupt)
+        alarm.start()
+        try:
+            result = connection.execute(sql, values)
+            return Answer([(name, str(kind)) for name, kind, *_ in result.description], result.fetchall())
+        except duckdb.InterruptException as error:
+            raise UserError(f"the query was stopped after {TIMEOUT_S} s") from error
+        finally:
+            alarm.cancel()
+
+
+def _check(connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+    tree = json.loads(connection.execute("SELECT json_serialize_sql(?::VARCHAR)", [sql]).fetchall()[0][0])
+    if tree["error"] and tree["error_type"] == "parser":
+        raise UserError(tree["error_message"])
+    if tree["error"] or len(tree["statements"]) != 1:
+        raise UserError("the warehouse is read-only: it takes one SELECT at a time")
+    for node in _nodes(tree):
+        kind = str(node.get("type"))
+        if kind.endswith("_NODE") and kind not in _QUERY_NODES:
+            raise UserError("the warehouse is read-only: it takes one SELECT at a time")
+        if kind == "TABLE_FUNCTION":
+            name = node["function"].get("function_name", "").lower()
+            if name not in _TABLE_FUNCTIONS and name not in definitions():
+                raise UserError(f"the table function {name} is not allowed in the warehouse")
+
+
+def _nodes(tree: object) -> Iterator[dict[str, Any]]:
+    waiting = [tree]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, dict):
+            yield item
+            waiting += item.values()
+        elif isinstance(item, list):
+            waiting += item
