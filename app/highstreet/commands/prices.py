@@ -1,0 +1,135 @@
+"""`highstreet prices`: the price of every variant of given product pages."""
+
+import logging
+import math
+import signal
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
+
+import typer
+from pydantic import ValidationError
+
+from highstreet_core.errors import UserError, describe_invalid
+from highstreet_core.offers import Product
+from highstreet_core.shops import Shop
+
+if TYPE_CHECKING:
+    from highstreet_crawler.output import Output
+
+app = typer.Typer()
+log = logging.getLogger(__name__)
+
+OutputOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="A .xlsx, .csv or .jsonl file. Without it, JSON Lines are printed."
+    ),
+]
+ChoiceOption = Annotated[
+    list[str] | None,
+    typer.Option("--option", metavar="NAME=VALUE", help="A value to walk first, such as Paper=Matt. Repeat for more."),
+]
+InputOption = Annotated[
+    list[str] | None,
+    typer.Option("--input", metavar="LABEL=VALUE", help="What to type in a box, such as Quantity=50. Repeat for more."),
+]
+SelectorOption = Annotated[
+    list[str] | None,
+    typer.Option("--selector", metavar="FIELD=CSS", help="Where a field is shown, such as price=#total."),
+]
+BudgetOption = Annotated[int, typer.Option("--budget", min=1, help="The most combinations to visit for one product.")]
+RateOption = Annotated[float, typer.Option("--rate", help="Requests a second to one host; `inf` lifts the limit.")]
+
+
+@app.command()
+def prices(
+    urls: Annotated[list[str], typer.Argument(metavar="URL...", help="Product pages.")],
+    output: OutputOption = None,
+    option: ChoiceOption = None,
+    input_: InputOption = None,
+    selector: SelectorOption = None,
+    budget: BudgetOption = 1_000,
+    rate: RateOption = 1.0,
+) -> None:
+    """Price every variant of the given product pages. Needs no server."""
+    from highstreet_crawler.output import open_output
+
+    if math.isnan(rate) or rate <= 0:
+        raise UserError("--rate must be above 0")
+    shared = {
+        "options": parse_pairs(option),
+        "inputs": parse_pairs(input_),
+        "selectors": {field: selectors[-1] for field, selectors in parse_pairs(selector).items()},
+        "max_combinations": budget,
+        "requests_per_second": rate,
+    }
+    shops = [_shop(host, seeds, shared) for host, seeds in _by_host(urls).items()]
+    with open_output(output) as opened:
+        priced = sum(write_prices(shop.seeds, shop, opened) for shop in shops)
+    wanted = sum(len(shop.seeds) for shop in shops)
+    if priced < wanted:
+        raise UserError(f"{wanted - priced} of {wanted} pages could not be priced")
+
+
+def parse_pairs(texts: Sequence[str] | None) -> dict[str, list[str]]:
+    """`Size=M` and `Size=L` give `{"Size": ["M", "L"]}`."""
+    pairs: dict[str, list[str]] = {}
+    for text in texts or ():
+        name, _, value = (part.strip() for part in text.partition("="))
+        if not name or not value:
+            raise UserError(f"{text!r} is not of the form NAME=VALUE")
+        pairs.setdefault(name, []).append(value)
+    return pairs
+
+
+def write_prices(products: Iterable[str | Product], shop: Shop, output: "Output") -> int:
+    """Prices and writes a shop's products, with a line of progress for each. Gives the number written."""
+    from highstreet_crawler.variants.pricing import price_products
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the output is finished on the way out
+    written = variants = 0
+    with closing(price_products(products, shop)) as results:
+        for result in results:
+            if isinstance(result, Product):
+                output.write(result)
+                written, variants = written + 1, variants + len(result.offers)
+                log.info("%s: %s", result.url, _describe(result))
+            else:
+                log.warning("%s", result)
+    log.info("%s: %s of %s.", shop.name, _count(variants, "variant"), _count(written, "product"))
+    return written
+
+
+def _by_host(urls: list[str]) -> dict[str, list[str]]:
+    hosts: dict[str, list[str]] = {}
+    for url in dict.fromkeys(url.strip() for url in urls):
+        try:
+            parts = urlsplit(url)
+            is_web_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_web_address = False
+        if not is_web_address:
+            raise UserError(f"{url!r} is not an http or https address")
+        hosts.setdefault(parts.netloc.rpartition("@")[2].lower(), []).append(url)
+    return hosts
+
+
+def _shop(host: str, seeds: list[str], shared: dict[str, object]) -> Shop:
+    try:
+        return Shop.model_validate({"name": host[:100], "seeds": seeds} | shared)
+    except ValidationError as error:
+        raise UserError(describe_invalid(error)) from error
+
+
+def _describe(product: Product) -> str:
+    text, coverage = _count(len(product.offers), "variant"), product.coverage
+    if coverage and coverage.combinations > coverage.visited:
+        text += f" of up to {coverage.combinations:,}"
+    return f"{text} ({'; '.join(coverage.notes)})" if coverage and coverage.notes else text
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,152 @@
+// Controls made of a row of things to click: buttons, swatches, links and ARIA radio groups or list boxes.
+
+const ITEM_ROLE = "[role=radio], [role=option], [role=menuitemradio]";
+const ITEM = `button, a, input[type=button], ${ITEM_ROLE}, [role=button], [role=tab], [aria-pressed], [data-value], [onclick]`;
+const MARKED = `[aria-checked=true], [aria-pressed=true], [aria-selected=true], [aria-current]:not([aria-current=false]),
+  [data-state=checked], [data-state=on], [data-state=active], [selected], [checked],
+  :is([data-selected], [data-checked], [data-active]):not([data-selected=false], [data-checked=false], [data-active=false])`;
+const MARKED_CLASS = /(?:^|[-_]|(?<=[a-z])(?=[A-Z]))(?<!(?:not|un|in|non)[-_]?)(?:[Ss]elected|[Aa]ctive|[Cc]urrent|[Cc]hecked|[Cc]hosen|[Pp]icked|on$|sel$)(?![a-z])/;
+
+const learnedMarks = new Map(); // by an option's label, the traits that a click moved to the clicked value
+
+function isItem(element) {
+  if (element.matches(ITEM)) return !element.querySelector(ITEM_ROLE) && element.querySelectorAll(ITEM).length < 2;
+  if (element.onclick || element.getAttribute("tabindex") === "0") return !element.querySelector(ITEM);
+  const hasPointer = (node) => getComputedStyle(node).cursor === "pointer";
+  if (hasPointer(element) && !hasPointer(parentOf(element))) return !element.querySelector(ITEM);
+  return !element.childElementCount && hasOwnData(element);
+}
+
+/** A plain element whose click is handled further up still has to say which value it is. */
+function hasOwnData(element) {
+  return element.matches("li, span, div, img") && Object.keys(element.dataset).some((key) => element.dataset[key]);
+}
+
+function isAction(element) {
+  const caption = captionOf(element);
+  const address = element.getAttribute("href") ?? element.getAttribute("formaction") ?? "";
+  return (
+    isBuyButton(element) || OTHER_ACTION.test(caption) || RECALCULATE.test(caption) || /^[-+−–<>‹›×?]$/.test(caption) ||
+    /^(?:clear|reset)\b/i.test(caption) || /\b(?:cart|basket|checkout|login|wishlist)\b|^(?:mailto|tel):/i.test(address) ||
+    (element.matches("a[href^=http], a[target=_blank]") && (element.host !== location.host || element.target === "_blank"))
+  );
+}
+
+/** The item with the wrappers that hold nothing else to click. */
+function cellOf(item, counts) {
+  let cell = item;
+  for (let level = 0; level < 3 && counts.get(parentOf(cell)) === 1; level++) cell = parentOf(cell);
+  return counts.get(parentOf(cell)) === 1 ? item : cell;
+}
+
+const layersOf = ({ item, cell }) => [...new Set([cell, item, ...descendants(cell).slice(0, 4)])];
+
+function traitsOf(member) {
+  return layersOf(member).flatMap((layer, depth) => [
+    ...[...layer.classList].map((name) => `${depth}.${name}`),
+    ...[...layer.attributes].filter(({ name }) => name !== "class").map(({ name, value }) => `${depth}[${name}=${value}]`),
+  ]);
+}
+
+function onlyIndex(members, test) {
+  const matches = members.filter(test);
+  return matches.length === 1 ? members.indexOf(matches[0]) : -1;
+}
+
+/** Which member shows as chosen, or -1. */
+function markedIndex(members, label) {
+  const hasClass = (layer) => [...layer.classList].some((name) => !name.includes(":") && MARKED_CLASS.test(name));
+  const marks = learnedMarks.get(label) ?? [];
+  const tests = [
+    (member) => layersOf(member).some((layer) => layer.matches(MARKED)),
+    (member) => layersOf(member).some(hasClass),
+    (member) => marks.length && marks.every((mark) => traitsOf(member).includes(mark)),
+    ({ item }) => item.matches("a[href]:not([href^='#'])") && item.href === location.href,
+  ];
+  return tests.map((test) => onlyIndex(members, test)).find((index) => index >= 0) ?? -1;
+}
+
+/** The value that the text or a hidden field beside the buttons repeats, or -1. */
+function echoedIndex(members, names, anchor) {
+  const around = parentOf(anchor) ?? anchor;
+  if (holds(around, view().title) && holds(anchor, view().title)) return -1;
+  const scopes = holds(around, view().title) ? [anchor, anchor.previousElementSibling ?? anchor] : [around];
+  const isMember = (element) => members.some((member) => member.cell === element);
+  const texts = scopes.flatMap((scope) => piecesOf(scope, isMember)).map((piece) => tidy(piece.split(/[:：]/).at(-1)));
+  const fields = scopes.flatMap((scope) => [...scope.querySelectorAll("input[type=hidden]")]).map((field) => field.value);
+  return onlyIndex(members, (member, at) => {
+    const keys = [names[at], member.item.dataset.value].filter(Boolean);
+    return texts.includes(names[at]) || fields.some((value) => keys.includes(value));
+  });
+}
+
+/** Call before a click; call the result after it. Learns how a page without ARIA or a telling class shows a choice. */
+function markLearner(control, name) {
+  const traits = ({ members, values }) => new Map(members.map((member, at) => [values[at].name, traitsOf(member)]));
+  const before = traits(control).get(name);
+  return (after) => {
+    const others = traits(after);
+    const own = others.get(name) ?? [];
+    others.delete(name);
+    const marks = own.filter((trait) => !before.includes(trait) && ![...others.values()].flat().includes(trait));
+    if (marks.length && !learnedMarks.has(control.label)) learnedMarks.set(control.label, marks);
+  };
+}
+
+function valuesOfItems(members) {
+  const pieces = members.map(({ item, cell }) => {
+    const own = piecesOf(item);
+    return own.some(cleanValue) ? own : [attributeValue(item) || textOf(cell) || attributeValue(cell), ...own].filter(Boolean);
+  });
+  const names = nameValues(pieces);
+  const isEnabled = ({ item, cell }) => !isDisabled(item) && !isDisabled(cell) && !item.matches("[data-disabled='']");
+  return members.map((member, at) => ({ name: names[at], text: pieces[at].join(" "), isEnabled: isEnabled(member) }));
+}
+
+const innermost = (item) => descendants(item).find((inner) => inner.matches("a, button") && !isAction(inner)) ?? item;
+
+function buttonControl(members, knownNames) {
+  const anchor = parentOf(members[0].cell);
+  const values = valuesOfItems(members);
+  const names = values.map((value) => value.name);
+  if (names.some((name) => !name || name.length > 2 * LONGEST_NAME) || new Set(names).size < names.length) return null;
+  const parts = members.map((member) => member.cell);
+  const label = labelOf(anchor, parts, names);
+  const marked = markedIndex(members, label);
+  const index = marked >= 0 ? marked : echoedIndex(members, names, anchor);
+  const hints = hintsAround(members[0].item) + wordsOf(anchor) + wordsOf(parentOf(anchor) ?? anchor);
+  const isDeclared = members[0].item.matches(`${ITEM_ROLE}, [aria-pressed]`) || OPTION_PART.test(hints);
+  const isNavigation = NAVIGATION_PART.test(hints) || members[0].item.matches("[role=tab], [aria-expanded]");
+  const leaves = members.some(({ item }) => leadsAway(item) || (item.type === "submit" && item.form?.method === "post" && !isDeclared));
+  if (!knownNames.includes(label)) {
+    if (members.length < 2 && !members[0].item.matches(ITEM_ROLE)) return null;
+    if ((isNavigation && !(label && OPTION_PART.test(hints))) || (leaves && (index < 0 || !label))) return null;
+    if (!isDeclared && !label && index < 0) return null;
+  }
+  const choose = (name) => press(innermost(members[names.indexOf(name)].item));
+  const isDoubtful = !isDeclared && !label;
+  return { kind: "buttons", anchor, parts, members, label, values, isDoubtful, current: names[index] ?? null, choose };
+}
+
+/** Things to click among `elements`, the outermost of each nest, grouped into rows. */
+function rowsOf(elements) {
+  const items = new Set();
+  for (const element of elements) {
+    if (isItem(element) && ![...lineage(element)].some((node) => items.has(node))) items.add(element);
+  }
+  const counts = new Map();
+  for (const node of [...items].flatMap((item) => [...lineage(item)])) counts.set(node, (counts.get(node) ?? 0) + 1);
+  const members = [...items].filter((item) => !isAction(item)).map((item) => ({ item, cell: cellOf(item, counts) }));
+  return [...Map.groupBy(members, ({ cell }) => parentOf(cell)).values()].flatMap((row) => [
+    ...Map.groupBy(row, ({ cell }) => cell.localName).values(),
+  ]).map(withUnlinkedCurrent);
+}
+
+/** In a row of links, the chosen value is often plain text. */
+function withUnlinkedCurrent(row) {
+  if (!row.every(({ item }) => item.matches("a[href]"))) return row;
+  const isMarked = (cell) => cell.matches(MARKED) || [...cell.classList].some((name) => MARKED_CLASS.test(name));
+  return elementsIn(parentOf(row[0].cell)).flatMap(
+    (cell) => row.find((member) => member.cell === cell) ?? (isMarked(cell) ? { item: cell, cell } : []),
+  );
+}

@@ -1,0 +1,164 @@
+// Decides when the page has finished answering a choice, and whether the price on it belongs to that choice.
+
+const SLICE_MS = 1000; // Python hears back this often, and decides how long to go on
+const QUIET_TURNS = 3; // frameworks render a task or two after their state changes
+const TRAILING_MS = 700;
+
+const step = { prices: "", changedAt: null, busyBefore: 0, isNewValue: false };
+const learned = { matters: new Set(), trails: new Map(), harmless: new Set(), answersChoices: false };
+const unanswered = new Set(); // keys of failed requests, for as long as the price may be an earlier choice's
+let mutations = 0;
+
+const observer = new MutationObserver((changes) => {
+  mutations += 1;
+  trackScripts(changes);
+  activity.wake();
+});
+
+function watch(root) {
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+}
+
+function watchPage() {
+  const { attachShadow } = Element.prototype;
+  Element.prototype.attachShadow = function (init) {
+    const root = attachShadow.call(this, init);
+    watch(root);
+    return root;
+  };
+  watch(document);
+}
+
+const turns = new MessageChannel();
+
+function nextTurn() {
+  return new Promise((resolve) => {
+    turns.port1.onmessage = resolve;
+    turns.port2.postMessage(null);
+  });
+}
+
+async function nextEvent(deadline) {
+  let timer;
+  await new Promise((resolve) => {
+    activity.wake = resolve;
+    timer = native.setTimeout(resolve, deadline - performance.now());
+  });
+  native.clearTimeout(timer);
+  await nextTurn();
+}
+
+/** Call just before acting on the page. */
+function beginStep(isNewValue) {
+  const { prices, busy } = view();
+  Object.assign(step, { prices, changedAt: null, busyBefore: busy, isNewValue });
+  Object.assign(activity, { phase: "choosing", inBackground: false, isLeaving: false, ended: [], starts: new Map() });
+  mutations += 1; // a field's value can change without a mutation
+}
+
+function notePrices() {
+  const { prices } = view();
+  if (prices !== step.prices) Object.assign(step, { prices, changedAt: performance.now() });
+}
+
+const isWorking = () => activity.pending.size > 0 || activity.isLeaving;
+const looksBusy = () => activity.phase === "choosing" && view().busy > step.busyBefore;
+
+/** False if the deadline came first. */
+async function becomesQuiet(deadline) {
+  for (let quiet = 0; quiet < QUIET_TURNS; ) {
+    if (performance.now() > deadline) return false;
+    const before = mutations;
+    await nextTurn();
+    quiet = mutations === before ? quiet + 1 : 0;
+    if (!isWorking() && (quiet < QUIET_TURNS || !looksBusy())) continue;
+    if (activity.phase === "choosing") notePrices();
+    if (!isWorking()) sendHeldRequests();
+    await nextEvent(deadline);
+    quiet = 0;
+  }
+  notePrices();
+  return true;
+}
+
+/** Some pages notice a choice by polling. Gives each loop one turn, and then the requests that it starts. */
+async function hearsFromPolls(deadline) {
+  sendHeldRequests();
+  for (const isAwaited of [() => true, (task) => task.isRequest, (task) => task.isRequest]) {
+    const tasks = [...activity.polls].filter(isAwaited);
+    while (tasks.some((task) => activity.polls.has(task)) && performance.now() < deadline) await nextEvent(deadline);
+    sendHeldRequests();
+  }
+  notePrices();
+  return step.changedAt !== null;
+}
+
+/** A price that fades out is replaced when the fade ends. */
+function fadesOfPrices() {
+  return document.getAnimations().filter(({ effect, playState }) => {
+    const isBrief = playState === "running" && effect.getComputedTiming().endTime <= LONGEST_POLL_MS;
+    return isBrief && view().priceElements.some((element) => holds(effect.target, element));
+  });
+}
+
+/** "settled"; "trailing" if the price has changed and what remains has never mattered to it; otherwise "working". */
+async function settle() {
+  const inSlice = () => becomesQuiet(performance.now() + SLICE_MS);
+  let isQuiet = await inSlice();
+  if (isQuiet && activity.phase === "choosing") {
+    if (step.changedAt !== null) learned.answersChoices ||= !learned.polls;
+    else if (fadesOfPrices().length) {
+      await Promise.allSettled(fadesOfPrices().map((fade) => fade.finished));
+      await new Promise((resolve) => requestAnimationFrame(resolve));
+      isQuiet = await inSlice();
+    } else if (activity.polls.size + activity.held.size && (learned.polls || (step.isNewValue && !learned.answersChoices))) {
+      learned.polls = (await hearsFromPolls(performance.now() + 4 * LONGEST_POLL_MS)) || learned.polls;
+      isQuiet = await inSlice();
+    }
+  }
+  if (isQuiet) learnFromStep();
+  return isQuiet ? "settled" : isTrailing() ? "trailing" : "working";
+}
+
+function isTrailing() {
+  if (activity.isLeaving || looksBusy()) return false;
+  const hasAnswer = activity.phase === "loading" ? view().prices : step.changedAt !== null;
+  return Boolean(hasAnswer) && ![...activity.pending].some((task) => learned.matters.has(task.key));
+}
+
+/** Gives up on what is pending. Unless it was only trailing, the price shown is not to be trusted. */
+function stopWaiting() {
+  const wasTrailing = isTrailing();
+  if (!wasTrailing && activity.phase === "choosing") unanswered.add("timeout");
+  for (const task of activity.pending) {
+    task.inBackground = true;
+    if (wasTrailing && activity.phase === "choosing") activity.ignored.add(task.key);
+  }
+  activity.pending.clear();
+  activity.isLeaving = false;
+}
+
+function learnFromStep() {
+  const ended = activity.ended.splice(0);
+  if (activity.phase === "loading") return;
+  const lastOfKind = new Map(ended.map((task) => [task.key, task]));
+  if (step.changedAt !== null) unanswered.clear();
+  for (const task of lastOfKind.values()) {
+    if (task.failed) noteFailure(task);
+    else if (unanswered.delete(task.key) || step.changedAt === null) continue;
+    else if (task.at <= step.changedAt) learned.matters.add(task.key);
+    else if (task.at - step.changedAt > TRAILING_MS && !learned.matters.has(task.key)) noteTrailing(task);
+  }
+}
+
+function noteFailure({ key }) {
+  const mayBePrice = key.startsWith(location.origin) || /pric|preis|prix|quote|variant|product|graphql/i.test(key);
+  if (learned.matters.has(key)) unanswered.add(key);
+  else if (step.changedAt !== null) learned.harmless.add(key);
+  else if (mayBePrice && !learned.harmless.has(key)) unanswered.add(key);
+}
+
+function noteTrailing({ key }) {
+  learned.trails.set(key, (learned.trails.get(key) ?? 0) + 1);
+  if (learned.trails.get(key) >= 2) activity.ignored.add(key);
+}

@@ -1,0 +1,188 @@
+"""From what a page showed at each selection to each variant's offer.
+
+Which amount is the variant's price is decided over all of a product's readings: one that follows the choices beats one
+that never changes, however large that is printed.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+
+from highstreet_core.offers import Availability, Offer
+from highstreet_crawler.reading import words
+from highstreet_crawler.reading.currencies import Locale
+from highstreet_crawler.reading.money import find_prices, parse_amount
+from highstreet_crawler.variants.state import Selection, State
+from highstreet_crawler.variants.tags import Role, Tag, tags_on, text_of
+
+_LONGEST_NOTICE = 70
+_PAYABLE = ("price", "from", "unit")  # the best first
+_NO_SUCH_COMBINATION = re.compile(
+    r"(?:[ck]ombina|configura|selection|variant)\w*.{0,30}(?:not|n.t|un|nicht|pas|no|non|niet|nie) ?"
+    r"(?:avail|exist|possible|offered|verfügbar|möglich|lieferbar|dispon|besch|mogelijk|dostęp)"
+    r"|no products matched|n.existe pas|^unavailable$",
+    re.I,
+)
+_SKU = re.compile(
+    rf"(?:^|[(|·] ?)(?:{words.SKU_LABEL.pattern})(?![^\W\d])[\s:：.#]+((?=[\w./-]*[\d-])[A-Za-z0-9][\w./-]*\w)", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What the page showed at one selection."""
+
+    tags: tuple[Tag, ...]
+    in_labels: tuple[Tag, ...]  # of the chosen values: a whole price, or with role `other` a surcharge
+    availability: Availability | None
+    sku: str | None
+    exists: bool  # the page does not say that there is no such combination
+    is_stale: bool
+
+    @property
+    def terms(self) -> object:
+        return [(tag.amount, tag.role) for tag in self.tags], self.sku
+
+
+def read_state(state: State, locale: Locale) -> Reading:
+    texts = [text_of(line) for line in state.lines]
+    headings = ["", *(text if len(text) < 40 and not re.search(r"\d(?![\d.,]* ?%)", text) else "" for text in texts)]
+    tags = [
+        tag
+        for line, text, heading in zip(state.lines, texts, headings, strict=False)
+        if any(map(str.isdigit, text))
+        for tag in tags_on(line, heading if _is_label(heading) else "", locale)
+    ]
+    notices = [text for line, text in zip(state.lines, texts, strict=True) if line.is_inside]
+    chosen = [value for control in state.controls if (value := control.chosen)]
+    says_sold_out = any(value.is_sold_out for value in chosen)
+    return Reading(
+        tags=_overridden(tags, state.selected, locale),
+        in_labels=tuple(tag for value in chosen for tag in _tags_in_label(value.text, locale)),
+        availability="OutOfStock" if says_sold_out else _availability(notices, state),
+        sku=state.selected.get("sku") or _sku(notices),
+        exists=not any(_denies_combination(text) for text in notices),
+        is_stale=state.is_stale,
+    )
+
+
+def offers_of(readings: Mapping[Selection, Reading]) -> dict[Selection, Offer]:
+    """Combinations that do not exist are left out. A price that is in doubt is None."""
+    real = {selection: reading for selection, reading in readings.items() if reading.exists}
+    sound = [reading for reading in real.values() if not reading.is_stale]
+    fixed = _fixed_tags(sound)
+    is_shared_sku = len(sound) > 1 and len({reading.sku for reading in sound}) == 1
+    offers = {}
+    for selection, reading in real.items():
+        offer = offers[selection] = Offer(options=dict(selection))
+        if reading.is_stale:
+            continue
+        offer.availability, offer.sku = reading.availability, None if is_shared_sku else reading.sku
+        if tag := _price_in_labels(reading) if fixed is None and len(readings) > 1 else _price_tag(reading, fixed):
+            offer.price, offer.currency, offer.tax_included = tag.amount, tag.currency, tag.tax_included
+            offer.list_price = _list_price(reading, tag)
+    return offers
+
+
+def _fixed_tags(readings: list[Reading]) -> set[tuple[str, Decimal]] | None:
+    """The amounts that stay the same while the price moves. None if no price moves."""
+    shown = [{(tag.slot, tag.amount) for tag in reading.tags if tag.role in _PAYABLE} for reading in readings]
+    priced = [amounts for amounts in shown if amounts]
+    fixed = set.intersection(*priced) if priced else set()
+    moving = [amounts - fixed for amounts in priced if amounts - fixed]
+    return fixed if 2 * len(moving) > len(priced) and any(one != other for one, other in pairwise(moving)) else None
+
+
+def _price_tag(reading: Reading, fixed: set[tuple[str, Decimal]] | None) -> Tag | None:
+    tags = [tag for tag in reading.tags if tag.amount > 0]
+    if fixed is not None:
+        moving = [tag for tag in tags if (tag.slot, tag.amount) not in fixed]
+        only_per_unit = {tag.role for tag in moving if tag.role in _PAYABLE} == {"unit"}
+        tags = tags if only_per_unit and any(tag.role == "price" for tag in tags) else moving
+    for role in ("price", "unit") if fixed is None else _PAYABLE:
+        if candidates := [tag for tag in tags if tag.role == role]:
+            return max(candidates, key=lambda tag: tag.prominence)
+    return None
+
+
+def _price_in_labels(reading: Reading) -> Tag | None:
+    """Where the page's price never moves, it does not hold for a value whose label names a price or a surcharge."""
+    if not reading.in_labels:
+        return _price_tag(reading, None)
+    return reading.in_labels[0] if [tag.role for tag in reading.in_labels] == ["price"] else None
+
+
+def _list_price(reading: Reading, price: Tag) -> Decimal | None:
+    higher = (tag for tag in reading.tags if tag.role == "list" and price.amount < tag.amount <= 10 * price.amount)
+    return next((tag.amount for tag in higher), None)
+
+
+@lru_cache(maxsize=4096)
+def _is_label(text: str) -> bool:
+    """A line such as "Free shipping" above the price says nothing of it."""
+    return len(text.split()) <= 4 and not words.FREE.search(text)
+
+
+@lru_cache(maxsize=4096)
+def _denies_combination(text: str) -> bool:
+    return len(text) < 2 * _LONGEST_NOTICE and bool(_NO_SUCH_COMBINATION.search(text))
+
+
+@lru_cache(maxsize=4096)
+def _tags_in_label(text: str, locale: Locale) -> tuple[Tag, ...]:
+    prices = [
+        price for price in find_prices(text, locale) if price.amount and "/" not in text[price.end : price.end + 2]
+    ]
+    if not prices:
+        return ()
+    price = min(prices, key=lambda price: price.amount)  # a second one is the price before a reduction
+    is_surcharge = re.search(r"(?:[+−]\s*|-)\Z", text[: price.start])
+    return (Tag(price.amount, price.currency, "other" if is_surcharge else "price", "label", 0),)
+
+
+def _overridden(tags: list[Tag], selected: Mapping[str, str], locale: Locale) -> tuple[Tag, ...]:
+    """The user's selectors replace what the general rules found."""
+    if "price" in selected:
+        tags = [tag for tag in tags if tag.role == "list"] + _selected_tag(selected["price"], "price", locale)
+    if "list_price" in selected:
+        tags = [tag for tag in tags if tag.role != "list"] + _selected_tag(selected["list_price"], "list", locale)
+    return tuple(tags)
+
+
+def _selected_tag(text: str, role: Role, locale: Locale) -> list[Tag]:
+    prices = find_prices(text, locale)
+    amount = prices[0].amount if prices else parse_amount(text, locale)
+    currency = prices[0].currency if prices else locale.currency
+    return [] if amount is None else [Tag(amount, currency, role, "selector", 0)]
+
+
+def _availability(notices: list[str], state: State) -> Availability | None:
+    if "availability" in state.selected:
+        return _stock_in(state.selected["availability"])
+    stated = next(filter(None, (_stock_in(text) for text in notices if len(text) < _LONGEST_NOTICE)), None)
+    if state.can_buy is False:
+        return stated or "OutOfStock"
+    return stated or ("InStock" if state.can_buy else None)
+
+
+@lru_cache(maxsize=4096)
+def _stock_in(text: str) -> Availability | None:
+    if "?" in text or re.search(r"pick ?up|store|filiale|magasin|\bif\b", text, re.I):
+        return None
+    if words.OUT_OF_STOCK.search(text.rstrip(".!")):
+        return "OutOfStock"
+    return "InStock" if words.IN_STOCK.search(text.rstrip(".!")) else None
+
+
+def _sku(notices: list[str]) -> str | None:
+    """The label may be on the line above its value."""
+    return next(filter(None, (_sku_in(f"{text} {following}") for text, following in pairwise([*notices, ""]))), None)
+
+
+@lru_cache(maxsize=4096)
+def _sku_in(text: str) -> str | None:
+    found = _SKU.search(text)
+    return found[1] if found else None
