@@ -12,7 +12,7 @@ from highstreet_core.tables import Table
 from highstreet_crawler.reading.page import Page, UnreadablePage
 from highstreet_crawler.reading.saved import SavedPage
 from highstreet_ml.pages.examples import CLASSES, Example
-from highstreet_ml.pages.features.views import views_of
+from highstreet_ml.pages.features.views import look_view, views_of
 from highstreet_ml.pages.screenshots import look_of
 from highstreet_ml.pages.shops import shop_of
 
@@ -81,7 +81,7 @@ def saved_examples(
     for labelled, page in read_saved(pages):
         views = views_of(page, wanted)
         if camera and (screenshot := camera(page.html)):
-            views["look"] = look_of(screenshot)
+            views["look"] = look_view(look_of(screenshot))
         yield Example(labelled.label, views, labelled.shop, page.language, labelled.product_range, source)
 
 

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 from playwright.sync_api import Error, FloatRect, sync_playwright
 from selectolax.lexbor import LexborHTMLParser
@@ -23,9 +21,10 @@ _NO_REQUESTS = """<!doctype html><meta http-equiv="Content-Security-Policy"
 content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">"""
 
 
-def look_of(screenshot: bytes) -> NDArray[np.uint8]:
+def look_of(screenshot: bytes) -> bytes:
+    """Red, green and blue for each pixel of the whole page, squeezed into a small square."""
     with Image.open(BytesIO(screenshot)) as image:
-        return np.asarray(image.convert("RGB").resize((LOOK_PIXELS, LOOK_PIXELS), Image.Resampling.BOX))
+        return image.convert("RGB").resize((LOOK_PIXELS, LOOK_PIXELS), Image.Resampling.BOX).tobytes()
 
 
 def preview_of(screenshot: bytes) -> bytes:

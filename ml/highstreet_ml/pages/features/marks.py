@@ -2,7 +2,7 @@
 
 from math import log1p
 
-from highstreet_crawler.reading.markup import Item, has_type, items_of
+from highstreet_crawler.reading.markup import Item, has_type, items_of, text_of
 from highstreet_crawler.reading.page import Page
 
 MARKUP_SIGNALS = 8
@@ -14,7 +14,7 @@ def markup_signals(page: Page) -> dict[str, float]:
     """All zero for a page without markup. Having markup at all is no signal: saved pages often lose their scripts."""
     markup, meta = page.markup, page.markup.meta
     kind = meta.get("og:type", "").lower()
-    products = main_products(page)
+    products = _main_products(page)
     return {
         "og_product": float("product" in kind and "group" not in kind),
         "og_article": float(kind == "article" and "article:published_time" in meta),
@@ -27,7 +27,13 @@ def markup_signals(page: Page) -> dict[str, float]:
     }
 
 
-def main_products(page: Page) -> list[Item]:
+def is_marked_product(page: Page) -> bool:
+    """Markup for exactly one product; or none, and Open Graph calls the page a product."""
+    names = {text_of(item.get("name")) for item in _main_products(page)}
+    return len(names) == 1 or (not names and page.markup.meta.get("og:type", "").lower() in ("product", "og:product"))
+
+
+def _main_products(page: Page) -> list[Item]:
     """The products that the page is about, without those that a list or another product holds."""
     outermost = page.markup.items
     subjects = [inner for item in outermost for inner in items_of(item.get("mainEntity"))]

@@ -52,6 +52,10 @@ def address_view(url: str) -> View:
     return hashed(address_tokens(url))
 
 
+def look_view(pixels: bytes) -> View:
+    return np.frombuffer(pixels, np.uint8).reshape(LOOK_PIXELS, LOOK_PIXELS, 3)
+
+
 def hashed(tokens: Iterable[str]) -> NDArray[np.uint32]:
     return np.array([crc32(token.encode(errors="replace")) for token in tokens], np.uint32)
 

@@ -1,0 +1,106 @@
+"""Every version of the page model and which one crawls use. The weights are in GridFS, where any worker gets them."""
+
+from datetime import UTC, datetime
+
+from gridfs import GridFS
+from pydantic import BaseModel
+
+from highstreet_core.errors import UserError
+from highstreet_core.mongo import Document, MongoDatabase
+
+DEFAULT_VERSION = 0
+
+
+class Trial(BaseModel, frozen=True):
+    """How a new model was trained, and how it did against the one then in use."""
+
+    corpus_fingerprint: str
+    device: str
+    training_pages: int
+    held_out_pages: int
+    held_out_shops: list[str]
+    macro_f1: float
+    rival_version: int
+    rival_macro_f1: float
+
+    @property
+    def is_won(self) -> bool:
+        return self.macro_f1 > self.rival_macro_f1
+
+
+class ModelVersion(BaseModel, frozen=True):
+    version: int
+    trained_at: datetime | None = None
+    trial: Trial | None = None  # the shipped default has none
+
+    @property
+    def was_promoted(self) -> bool:
+        return self.trial is None or self.trial.is_won
+
+    def describe(self) -> str:
+        if (trial := self.trial) is None:
+            return f"Version {self.version}: the shipped default"
+        return (
+            f"Version {self.version}: {'promoted' if trial.is_won else 'not promoted'}, macro-F1 {trial.macro_f1:.3f} "
+            f"against {trial.rival_macro_f1:.3f} for version {trial.rival_version} on {trial.held_out_pages} pages of "
+            f"{len(trial.held_out_shops)} held-out shop(s); trained on {trial.training_pages} pages "
+            f"({trial.device}, {self.trained_at:%Y-%m-%d %H:%M} UTC)"
+        )
+
+
+class Registry:
+    """A promoted version is kept for ever. Of a refused one only the record is kept."""
+
+    def __init__(self, database: MongoDatabase) -> None:
+        self._versions = database.page_models
+        self._choice = database.page_model_choice
+        self._files = GridFS(database, "page_model_files")
+
+    def versions(self) -> list[ModelVersion]:
+        """Oldest first, from the default on."""
+        return [ModelVersion(version=DEFAULT_VERSION), *map(_read, self._versions.find(sort=[("_id", 1)]))]
+
+    def current(self) -> int:
+        choice = self._choice.find_one({"_id": "current"})
+        return int(choice["version"]) if choice else DEFAULT_VERSION
+
+    def record(self, trial: Trial, content: bytes) -> ModelVersion:
+        """Adds a version, and puts it to use if it won and the version that it beat is still in use."""
+        number = self.versions()[-1].version + 1
+        file_id = self._files.put(content) if trial.is_won else None
+        document = {"_id": number, "trained_at": datetime.now(UTC), "trial": trial.model_dump(), "file_id": file_id}
+        self._versions.insert_one(document)
+        if trial.is_won and self.current() == trial.rival_version:
+            self._use(number)
+        return _read(document)
+
+    def roll_back(self, version: int | None = None) -> int:
+        """To any version that was once promoted; without one, to the version that the current one replaced."""
+        known = {own.version: own for own in self.versions()}
+        if version is None:
+            if (trial := known[self.current()].trial) is None:
+                raise UserError("the shipped default is in use, and nothing comes before it")
+            version = trial.rival_version
+        if version not in known:
+            raise UserError(f"there is no version {version}: see `highstreet model list`")
+        if not known[version].was_promoted:
+            raise UserError(f"version {version} was never promoted, so its weights were not kept")
+        self._use(version)
+        return version
+
+    def file_id(self, version: int) -> str:
+        """Differs between databases, unlike the version's number."""
+        return str(self._stored_id(version))
+
+    def content(self, version: int) -> bytes:
+        return self._files.get(self._stored_id(version)).read()
+
+    def _stored_id(self, version: int) -> object:
+        return (self._versions.find_one({"_id": version}) or {})["file_id"]
+
+    def _use(self, version: int) -> None:
+        self._choice.update_one({"_id": "current"}, {"$set": {"version": version}}, upsert=True)
+
+
+def _read(document: Document) -> ModelVersion:
+    return ModelVersion(version=document["_id"], trained_at=document["trained_at"], trial=document["trial"])
