@@ -43,6 +43,7 @@ class Settings(BaseSettings):
     superset_analyst_password: SecretStr | None = None
     lake_uri: str | None = None
     warehouse_uri: str | None = None
+    failure_email: str | None = None
     chromium: Path | None = None
     search_url: str | None = None
     crawl_networks: list[IPvAnyNetwork] = []
@@ -52,10 +53,16 @@ class Settings(BaseSettings):
     lake_retention_days: int | None = Field(default=None, ge=1)
     airflow_retention_days: float = Field(default=7, gt=0)
 
-    @field_validator("home", "cache")
+    @field_validator("home", "cache", "neo4j_import_folder")
     @classmethod
-    def _make_absolute(cls, path: Path) -> Path:
-        return path.expanduser().absolute()
+    def _make_absolute(cls, path: Path | None) -> Path | None:
+        """The stack's servers run in other working directories than the command that started them."""
+        return path and path.expanduser().absolute()
+
+    @field_validator("lake_uri", "warehouse_uri")
+    @classmethod
+    def _make_folder_absolute(cls, uri: str | None) -> str | None:
+        return str(Path(uri).expanduser().absolute()) if uri and "://" not in uri else uri
 
     @property
     def lake(self) -> str:

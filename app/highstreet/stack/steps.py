@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 _STEP_TIMEOUT_S = 3600
 _NEVER_USED = "first migration under way"
 _TAIL_BYTES = 32_000
-# In order of how much they tell: a root cause, a tool's first complaint, MongoDB's error, any line that sounds like one.
+# The most telling first: a root cause, a tool's first complaint, MongoDB's error, a line that sounds like one, any.
 _CAUSES = (
     (re.compile(r"^\s*(?:Caused by|cause): (.+)", re.MULTILINE), -1),
     (re.compile(r"^(?:\[ERROR\]|error:|highstreet:) (.+)", re.MULTILINE), 0),

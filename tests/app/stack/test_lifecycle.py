@@ -165,7 +165,7 @@ def test_a_service_that_cannot_start_is_reported_with_its_cause_and_stopped(own_
     data.mkdir(parents=True)
     (data / "storage.bson").write_text("not BSON")
 
-    with pytest.raises(UserError, match=r"^mongodb keeps exiting: .*storage\.bson"):
+    with pytest.raises(UserError, match=r"^mongodb keeps exiting: .*storage engine metadata"):
         stack.up(own_home, ["mongodb"])
 
     assert set(running(own_home)) == {"supervisor"}

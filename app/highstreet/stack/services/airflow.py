@@ -50,7 +50,12 @@ class Airflow(Service):
         return ("airflow-api-server", "airflow-scheduler", "airflow-dag-processor")
 
     def provides(self) -> dict[str, str]:
-        return {"airflow_url": self.url, "airflow_user": "admin", "airflow_password": self._password("admin")}
+        return {
+            "airflow_url": self.url,
+            "airflow_user": "admin",
+            "airflow_password": self._password("admin"),
+            "airflow_database": self._database_url,
+        }
 
     def logins(self) -> list[Login]:
         return [Login(self.name, self.url, user, self._password(user)) for user in _USERS]
@@ -76,6 +81,10 @@ class Airflow(Service):
         with AirflowClient(self.settings) as airflow:
             for name, (slots, description) in _POOLS.items():
                 airflow.ensure_pool(name, slots, description)
+
+    @property
+    def _database_url(self) -> str:
+        return f"sqlite:///{self.folder / 'airflow.db'}?timeout=60"
 
     def _migrate(self) -> None:
         run_step(
@@ -114,7 +123,7 @@ class Airflow(Service):
             "core.simple_auth_manager_all_admins": "False",
             "core.simple_auth_manager_passwords_file": str(self.folder / "passwords.json"),
             "core.simple_auth_manager_users": ",".join(f"{user}:{user}" for user in _USERS),
-            "database.sql_alchemy_conn": f"sqlite:///{self.folder / 'airflow.db'}?timeout=60",
+            "database.sql_alchemy_conn": self._database_url,
         }
 
     def _password(self, user: str) -> str:

@@ -30,7 +30,14 @@ db.checkpoint=volume
 db.checkpoint.interval.volume=250m
 dbms.usage_report.enabled=false
 client.allow_telemetry=false
+dbms.security.http_static_content_security_policy_header={policy}
 """
+
+# Without this the graph browser loads fonts, guides and a feedback script from other hosts.
+_BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; object-src 'none'; "
+    "frame-ancestors 'none'; connect-src 'self' http://127.0.0.1:* ws://127.0.0.1:* http://localhost:* ws://localhost:*"
+)
 
 _JAVA_OPTIONS = (
     "-Xms128m",
@@ -73,7 +80,8 @@ class Neo4j(Service):
         return [Process(command, ports=(self.home.port(Port.NEO4J_HTTP), self.home.port(Port.NEO4J_BOLT)))]
 
     def prepare(self) -> None:
-        config = _CONFIG.format(host=HOST, bolt=self.home.port(Port.NEO4J_BOLT), http=self.home.port(Port.NEO4J_HTTP))
+        bolt, http = self.home.port(Port.NEO4J_BOLT), self.home.port(Port.NEO4J_HTTP)
+        config = _CONFIG.format(host=HOST, bolt=bolt, http=http, policy=_BROWSER_POLICY)
         write_private(self.folder / "conf/neo4j.conf", config)
         self._import_folder.mkdir(exist_ok=True)
         if not (self.folder / "data/dbms/auth.ini").exists():
