@@ -1,0 +1,74 @@
+"""Memory of a crawl, browser included, over many rendered pages of which some never load or never stop.
+
+The default of 2,000 pages takes about a quarter of an hour.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from highstreet.demo.rivals import ScriptShop
+from highstreet.demo.server import Request, Response, Server
+from highstreet_core.shops import Shop
+from highstreet_crawler.classifier import PriceCountClassifier
+from highstreet_crawler.spiders import CrawlCounts, crawl_shop
+
+TIMEOUT_S = 5
+FAULTY_EVERY = 50
+
+
+class FaultyShop(ScriptShop):
+    """Of every fifty product pages, one waits for a script that never comes and one spins in a loop."""
+
+    def __call__(self, request: Request) -> Response:
+        if request.path == "/never.js":
+            time.sleep(4 * TIMEOUT_S)
+        if request.path in {listing.path for listing in self.listings[10::FAULTY_EVERY]}:
+            return Response('<html><script src="/never.js"></script></html>')
+        if request.path in {listing.path for listing in self.listings[35::FAULTY_EVERY]}:
+            return Response("<html><script>while (true);</script></html>")
+        return super().__call__(request)
+
+
+def _measure() -> tuple[float, int]:
+    """The proportional set size of all child processes in MiB, and how many are Chromium's renderers."""
+    size_bytes = renderers = 0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            memory = process.memory_full_info()
+            size_bytes += getattr(memory, "pss", memory.uss)
+            renderers += "--type=renderer" in " ".join(process.cmdline())
+    return size_bytes / 2**20, renderers
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=2_000)
+    pages, samples = parser.parse_args().pages, list[tuple[int, float, int]]()
+
+    def note(counts: CrawlCounts) -> None:
+        if counts.rendered >= (samples[-1][0] if samples else 0) + 5:
+            samples.append((counts.rendered, *_measure()))
+
+    with Server(FaultyShop(pages)) as server, tempfile.TemporaryDirectory() as folder:
+        shop = Shop(name="rival", seeds=[server.url], requests_per_second=1e6, page_timeout_s=TIMEOUT_S)
+        result = crawl_shop(shop, PriceCountClassifier(), Path(folder), on_progress=note)
+    timed_out = sum("timed out" in page.reason for page in result.skipped)
+    seconds = (result.finished_at - result.started_at).total_seconds()
+    print(
+        f"{result.counts.rendered} pages rendered, {timed_out} timed out, {len(result.products)} products, {seconds:.0f} s"
+    )
+    for fifth in range(5):
+        part = samples[fifth * len(samples) // 5 : (fifth + 1) * len(samples) // 5]
+        size_mib, renderers = statistics.median(one[1] for one in part), max(one[2] for one in part)
+        print(f"up to page {part[-1][0]:5}: median {size_mib:4.0f} MiB, at most {renderers} renderer processes")
+    print(f"processes left afterwards: {len(psutil.Process().children(recursive=True))}")
+
+
+if __name__ == "__main__":
+    main()
