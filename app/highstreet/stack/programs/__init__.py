@@ -43,7 +43,7 @@ def install_jars(settings: Settings, name: str) -> str:
     def install(folder: Path) -> None:
         shutil.copyfile(pom, folder / "pom.xml")
         options = f"-XX:TieredStopAtLevel=1 {write_trust_store(folder)} {os.environ.get('MAVEN_OPTS', '')}"
-        maven = [jdk / "bin/mvn", "--batch-mode", "--update-snapshots", "--strict-checksums"]
+        maven = [str(jdk / "bin/mvn"), "--batch-mode", "--update-snapshots", "--strict-checksums"]
         run_step(
             f"the download of {name}",
             [*maven, "-Dmaven.repo.local=downloads", _COPY_JARS, "-DincludeScope=runtime", "-DoutputDirectory=lib"],
