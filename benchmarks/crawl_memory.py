@@ -60,9 +60,7 @@ def main() -> None:
         result = crawl_shop(shop, PriceCountClassifier(), Path(folder), on_progress=note)
     timed_out = sum("timed out" in page.reason for page in result.skipped)
     seconds = (result.finished_at - result.started_at).total_seconds()
-    print(
-        f"{result.counts.rendered} pages rendered, {timed_out} timed out, {len(result.products)} products, {seconds:.0f} s"
-    )
+    print(f"{result.counts.rendered} rendered, {timed_out} timed out, {len(result.products)} products, {seconds:.0f} s")
     for fifth in range(5):
         part = samples[fifth * len(samples) // 5 : (fifth + 1) * len(samples) // 5]
         size_mib, renderers = statistics.median(one[1] for one in part), max(one[2] for one in part)

@@ -31,10 +31,13 @@ def test_every_variant_of_a_demo_rival_is_priced_rightly(cli, rival):
 
 
 def test_keywords_find_shops_and_one_that_is_blocked_does_not_stop_the_next(cli, tmp_path):
-    with serve({"*": CHALLENGE}, "127.0.0.2") as wall, Server(ServerShop(5), host="127.0.0.3") as shop:
-        with serve({"/search": json.dumps({"results": [{"url": wall.url}, {"url": shop.url}]})}) as searxng:
-            env = {"HIGHSTREET_SEARCH_URL": searxng.url, "HIGHSTREET_CRAWL_NETWORKS": '["127.0.0.2/31"]'}
-            done = cli("crawl", "--keywords", "mug", "--rate", "inf", "-o", tmp_path / "out.csv", env=env, check=False)
+    with (
+        serve({"*": CHALLENGE}, "127.0.0.2") as wall,
+        Server(ServerShop(5), host="127.0.0.3") as shop,
+        serve({"/search": json.dumps({"results": [{"url": wall.url}, {"url": shop.url}]})}) as searxng,
+    ):
+        env = {"HIGHSTREET_SEARCH_URL": searxng.url, "HIGHSTREET_CRAWL_NETWORKS": '["127.0.0.2/31"]'}
+        done = cli("crawl", "--keywords", "mug", "--rate", "inf", "-o", tmp_path / "out.csv", env=env, check=False)
     assert done.returncode == 1
     assert "blocked" in done.stderr.splitlines()[-1]
     rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())

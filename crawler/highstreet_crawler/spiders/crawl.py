@@ -1,6 +1,7 @@
 """Runs one shop's crawl in a worker process, and answers that process's questions to the classifier."""
 
 import fcntl
+import json
 import logging
 import os
 import shutil
@@ -46,7 +47,8 @@ def crawl_shop(
     folder = folder.absolute()
     with _locked(folder) as lock:
         _start_or_resume(shop, folder)
-        job = Job(shop.model_dump_json(), str(folder), sample_pages, screenshots)
+        # Pydantic's own JSON would turn a rate of infinity into null.
+        job = Job(json.dumps(shop.model_dump(), default=str), str(folder), sample_pages, screenshots)
         with _worker(folder, lock, chromium) as worker, suppress(BrokenPipeError):
             _serve(worker, job, classifier, on_progress)
         state = CrawlState(shop, folder)
