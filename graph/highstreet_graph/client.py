@@ -58,11 +58,11 @@ class Graph:
             self.write(name, rows=chunk, **values)
 
     def write_together(self, *statements: Statement) -> list[Record]:
-        """All or nothing. Returns the last statement's records."""
+        """All or nothing. Returns the first statement's records."""
 
         def work(transaction: ManagedTransaction) -> list[Record]:
             self._may_write()
-            return [list(transaction.run(cypher(name), values)) for name, values in statements][-1]
+            return [list(transaction.run(cypher(name), values)) for name, values in statements][0]
 
         with self._session() as session:
             return session.execute_write(work)

@@ -27,6 +27,7 @@ def land(stores: Stores) -> Batch | None:
             limit, keep = stores.settings.batch_events, ErasedUsers(stores.database).keeper()
             if landed := landing.land(stores.settings, stores.lake, limit, keep):
                 stores.ledger.open_up_to(landed.batch, is_full=landed.events + landed.rejects >= limit)
+            stores.ledger.note_poll()
         return next(iter(stores.ledger.unfinished()), None)
 
 

@@ -16,8 +16,10 @@ class ErasedUsers:
     def add(self, site: str, user: str) -> None:
         self._erased.update_one({"_id": user_key(site, user)}, {"$set": {"at": datetime.now(UTC)}}, upsert=True)
 
+    def keys(self) -> set[int]:
+        return {document["_id"] for document in self._erased.find(projection=[])}
+
     def keeper(self) -> Callable[[Event], bool]:
         """A test that is false for the events of the users who have been forgotten by now."""
-        erased = {document["_id"] for document in self._erased.find(projection=[])}
-        key_of_user = cache(user_key)
+        erased, key_of_user = self.keys(), cache(user_key)
         return lambda event: not erased or key_of_user(event.site, event.user) not in erased

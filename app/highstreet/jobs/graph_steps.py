@@ -79,3 +79,10 @@ def run_steps(stores: Stores, batch: Batch, to: State = "exported") -> None:
         timings.append(f"{state.replace('_', ' ')} in {time.perf_counter() - started:.1f} s")
     if timings:
         log.info("Batch %d, %s events: %s.", batch.number, f"{len(events):,}", ", ".join(timings))
+
+
+def finish_batches(stores: Stores) -> None:
+    """For a job that needs the stores to agree. The caller holds the writer's lock."""
+    stores.ledger.open_up_to(stores.lake.last_batch())
+    for batch in stores.ledger.unfinished():
+        run_steps(stores, batch)

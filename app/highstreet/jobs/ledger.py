@@ -22,6 +22,7 @@ class Ledger:
 
     def __init__(self, database: MongoDatabase) -> None:
         self._batches = database.batches
+        self._meta = database.meta
 
     def open_up_to(self, last_landed: int, *, is_full: bool = True) -> None:
         """Enters the lake's batches that are not here yet. The lake commits first, so a kill between is made good."""
@@ -45,6 +46,19 @@ class Ledger:
     def last_exported_at(self) -> datetime | None:
         document = self._batches.find_one({"state": "exported"}, sort=[("_id", -1)])
         return document["changed_at"] if document else None
+
+    def exported_since(self, since: datetime) -> list[int]:
+        """Newest first."""
+        wanted = {"state": "exported", "landed_at": {"$gte": since}}
+        return [document["_id"] for document in self._batches.find(wanted, projection=[], sort=[("_id", -1)])]
+
+    def note_poll(self) -> None:
+        self._meta.update_one({"_id": "poll"}, {"$set": {"at": datetime.now(UTC)}}, upsert=True)
+
+    def last_poll_at(self) -> datetime | None:
+        """When Kafka was last read, whether or not it had anything new."""
+        document = self._meta.find_one({"_id": "poll"})
+        return document["at"] if document else None
 
     def expire(self, keep: timedelta) -> None:
         """The newest entry always stays, since it says where the ledger has got to."""

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 
-from highstreet.jobs.graph_steps import run_steps
+from highstreet.jobs.graph_steps import finish_batches
 from highstreet.jobs.stores import Stores
 from highstreet_core.lock import Lock
 from highstreet_core.sites import Site
@@ -11,25 +11,19 @@ from highstreet_graph import export
 from highstreet_graph.relabel import list_pages, relabel_site
 
 log = logging.getLogger(__name__)
-_DONE = object()
 
 
 def relabel(stores: Stores, site: str, *, force: bool = False) -> None:
     """Does only what the change calls for, unless forced. Live batches go on between its steps."""
     with Lock(stores.database, f"relabelling of {site}").held():
-        steps = _steps(stores, site, force)
-        while True:
-            with stores.writer.held():
-                if next(steps, _DONE) is _DONE:
-                    return
+        stores.write_in_steps(_steps(stores, site, force))
 
 
 def _steps(stores: Stores, site: str, force: bool) -> Iterator[object]:
     latest, before = stores.sites.get(site), None if force else stores.applied.of_history(site)
     if before and before.version == latest.version:
         return
-    for batch in stores.ledger.unfinished():  # which started under the version before
-        run_steps(stores, batch)
+    finish_batches(stores)  # which started under the version before
     stores.applied.start(latest)
     config = latest.config
     labels_changed = before is None or not config.has_same_labels(before.config)

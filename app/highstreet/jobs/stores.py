@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from deltalake.exceptions import DeltaError
 from neo4j import Driver, GraphDatabase
@@ -22,6 +23,7 @@ from highstreet_ingestion.lake import Lake
 from highstreet_warehouse.usage.store import Usage
 
 Connect = Callable[[], Driver]
+_Result = TypeVar("_Result")
 
 
 class Stores:
@@ -34,9 +36,23 @@ class Stores:
         self.applied = AppliedSites(self.database)
         self.ledger = Ledger(self.database)
         self.writer = Lock(self.database, "graph writer")
-        self.lake = Lake(settings.lake)
-        self.usage = Usage(settings.warehouse)
         self._connect = connect
+        self.reopen_tables()
+
+    def reopen_tables(self) -> None:
+        """Forgets what is known of the tables' logs, which is needed once they have been replaced."""
+        self.lake = Lake(self.settings.lake)
+        self.usage = Usage(self.settings.warehouse)
+
+    def write_in_steps(self, steps: Iterator[_Result]) -> list[_Result]:
+        """Holds `writer` for each step of a long job and lets it go in between, so that live batches go on."""
+        results: list[_Result] = []
+        while True:
+            with self.writer.held():
+                try:
+                    results.append(next(steps))
+                except StopIteration:
+                    return results
 
     @cached_property
     def graph(self) -> Graph:

@@ -1,0 +1,51 @@
+"""### Clickstream replay
+
+Loads days again from the lake, through the same steps as the micro-batch. It adds what Neo4j and the warehouse lack and
+never counts an event twice. It has no scheduled runs.
+
+**Trigger > Backfill**, then choose the range: one run is one UTC day of event time, so start it at 00:00. Days that
+were replayed before need the reprocess behaviour *All runs*. A day can be backfilled once it has ended; for today, or
+any single day, trigger a single run with `day`.
+
+Live batches go on between its chunks, days may run in any order, and sessions that cross midnight stay whole.
+
+| When | Do |
+|---|---|
+| Neo4j or the warehouse was lost | Backfill every day that the lake holds. |
+| The check in `maintenance` found events missing | Backfill those days. |
+| Events that the graph has expired are needed in Cypher | Backfill them. Retention counts from loading. |
+| Labels or goals changed | Nothing: that is `clickstream_relabel`. |
+"""
+
+from datetime import UTC, date, datetime
+from typing import Any
+
+from airflow.sdk import Param, dag, task
+
+from highstreet_airflow.connections import task_stores
+from highstreet_airflow.defaults import GRAPH_POOL, dag_defaults
+from highstreet_airflow.timetables import BackfillOnlyTimetable
+
+
+@dag(
+    **dag_defaults(tags=["clickstream"]),
+    schedule=BackfillOnlyTimetable("@daily", timezone="UTC"),
+    doc_md=__doc__,
+    params={
+        "site": Param(None, type=["null", "string"], description="Leave empty for all sites."),
+        "day": Param(None, type=["null", "string"], format="date", description="For a single run. Default: today."),
+    },
+)
+def clickstream_replay() -> None:
+    @task(pool=GRAPH_POOL)
+    def replay(params: Any = None, logical_date: datetime | None = None) -> int:
+        from highstreet.jobs.replay import replay_day
+
+        day = date.fromisoformat(params["day"]) if params["day"] else (logical_date or datetime.now(UTC)).date()
+        with task_stores() as stores:
+            return replay_day(stores, day, params["site"])
+
+    replay()
+
+
+clickstream_replay()

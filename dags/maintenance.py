@@ -1,0 +1,68 @@
+"""### Maintenance
+
+Every hour, four tasks that do not depend on each other's success.
+
+| Task | Does |
+|---|---|
+| `expire` | Removes Events from Neo4j and rows from the lake that are past their retention. The warehouse keeps all. |
+| `compact` | Merges the small files that minute batches leave, and deletes those that no table uses any more. |
+| `clean_airflow` | Removes old runs and task logs of Highstreet's DAGs. |
+| `check` | Fails if the lake, the graph and the warehouse disagree, if they are stale, or if Kafka lost records. |
+
+A failed `check` says why in its log, and `highstreet check` runs it by hand.
+
+| It says | Do |
+|---|---|
+| events are missing, or chains are broken | Backfill `clickstream_replay` over those days. |
+| a batch is unfinished, or records wait in Kafka | See why `clickstream_microbatch` fails or is paused. |
+| Kafka deleted offsets before they landed | Those events are gone. Raise the topic's retention. |
+"""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from airflow.sdk import conf, dag, task
+
+from highstreet_airflow.connections import task_settings, task_stores
+from highstreet_airflow.defaults import GRAPH_POOL, dag_defaults
+
+
+@dag(**dag_defaults(tags=["upkeep"]), schedule="17 * * * *", doc_md=__doc__)
+def maintenance() -> None:
+    @task(pool=GRAPH_POOL)
+    def expire() -> None:
+        from highstreet.jobs import upkeep
+
+        with task_stores() as stores:
+            upkeep.expire(stores)
+
+    @task(pool=GRAPH_POOL)
+    def compact() -> None:
+        from highstreet.jobs import upkeep
+
+        with task_stores() as stores:
+            upkeep.compact(stores)
+
+    @task(pool=GRAPH_POOL)
+    def clean_airflow() -> None:
+        from highstreet_airflow.records import clean_database, clean_logs
+
+        settings = task_settings()
+        before = datetime.now(UTC) - timedelta(days=settings.airflow_retention_days)
+        clean_logs(Path(conf.get("logging", "base_log_folder")), before)
+        if settings.airflow_database:
+            clean_database(settings.airflow_database.get_secret_value(), before)
+
+    @task(pool=GRAPH_POOL, retries=0)
+    def check() -> int:
+        from highstreet.jobs import check
+
+        with task_stores() as stores:
+            return check.check(stores)
+
+    # Their pool's one slot runs them in turn.
+    for step in (expire, compact, clean_airflow, check):
+        step()
+
+
+maintenance()

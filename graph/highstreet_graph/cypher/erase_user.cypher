@@ -1,0 +1,2 @@
+MATCH (user:User {key: $user})
+DETACH DELETE user

@@ -1,0 +1,33 @@
+"""Takes things out of the graph: old events, a forgotten user, a whole site."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from highstreet_graph.client import Graph, in_chunks
+
+_SESSIONS_PER_STEP = 1_000
+_MOST_SESSIONS_EXPIRED = 2_000_000  # the rest waits for the next run
+
+
+def expire_events(graph: Graph, sites: Sequence[str], loaded_before: datetime) -> Iterator[int]:
+    """Removes Events only, so no label changes. Yields how many each step removed."""
+    graph.ensure_schema()
+    before_ms = int(loaded_before.timestamp() * 1000)
+    found = graph.read("find_expired_sessions", sites=sites, before_ms=before_ms, limit=_MOST_SESSIONS_EXPIRED)
+    for sessions in in_chunks([session for (session,) in found], _SESSIONS_PER_STEP):
+        [(removed,)] = graph.write_together(
+            ("expire_events", {"rows": sessions, "before_ms": before_ms}), ("link_sessions", {"rows": sessions})
+        )
+        yield removed
+
+
+def erase_user(graph: Graph, user_key: int) -> None:
+    graph.ensure_schema()
+    graph.write_in_transactions("erase_events_of_user", user=user_key)
+    graph.write("erase_user", user=user_key)
+
+
+def erase_site(graph: Graph, site: str) -> None:
+    """Labels go last, when they have no relationships left to fill one transaction with."""
+    graph.write_in_transactions("erase_site_events", site=site)
+    graph.write_in_transactions("erase_site_rest", site=site)

@@ -1,0 +1,42 @@
+"""Removes Airflow's old records and task logs of Highstreet's DAGs. Those of other DAGs are left alone."""
+
+import logging
+import os
+import shutil
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+from highstreet_core.assets import asset_folder
+
+_TABLES = "asset_event,dag_run,log,task_instance,task_instance_history,task_reschedule,xcom"
+log = logging.getLogger(__name__)
+
+
+def clean_database(database_url: str, before: datetime) -> None:
+    """Airflow hides its database from tasks, so the command is given its address."""
+    command = [sys.executable, "-P", "-m", "airflow", "db", "clean", "--yes", "--skip-archive", "--batch-size", "2000"]
+    command += ["--clean-before-timestamp", before.isoformat(), "--tables", _TABLES, "--dag-ids", ",".join(_dag_ids())]
+    command += ["--error-on-cleanup-failure"]
+    hidden = ("_AIRFLOW", "AIRFLOW__CORE__SQL_ALCHEMY_CONN")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(hidden)}
+    subprocess.run(command, env=environment | {"AIRFLOW__DATABASE__SQL_ALCHEMY_CONN": database_url}, check=True)
+
+
+def clean_logs(folder: Path, before: datetime) -> None:
+    """`folder` is Airflow's `base_log_folder` on this machine."""
+    runs = [run for dag_id in _dag_ids() for run in folder.glob(f"dag_id={dag_id}/run_id=*")]
+    parses = folder.glob("dag_processor/????-??-??")
+    old = [path for path in (*runs, *parses) if _last_change(path) < before.timestamp()]
+    for path in old:
+        shutil.rmtree(path, ignore_errors=True)
+    log.info("Removed %d folders of logs.", len(old))
+
+
+def _dag_ids() -> list[str]:
+    return sorted(path.stem for path in asset_folder("dags").glob("*.py"))
+
+
+def _last_change(folder: Path) -> float:
+    return max(path.stat().st_mtime for path in (folder, *folder.rglob("*")))

@@ -1,0 +1,3 @@
+from tests.graph.conftest import driver, pipeline
+
+__all__ = ["driver", "pipeline"]

@@ -1,0 +1,102 @@
+"""The clickstream's DAGs in the running Airflow."""
+
+import os
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+from highstreet.jobs import clickstream
+from highstreet.jobs.stores import open_stores
+from highstreet.stack import AirflowClient
+from highstreet_airflow.records import clean_database
+from highstreet_graph.removal import erase_site
+from highstreet_ingestion.topic import send_events
+from highstreet_warehouse.usage.tables import TABLES
+from highstreet_warehouse.warehouse import Warehouse
+from tests.app.jobs.helpers import figures, history, labelled_site
+from tests.graph.conftest import driver
+from tests.graph.helpers import event, read_graph, site
+from tests.ingestion.collector.helpers import wait_until
+
+__all__ = ["driver"]
+
+
+@pytest.fixture
+def airflow(stack):
+    with AirflowClient(stack) as client:
+        yield client
+
+
+@pytest.fixture
+def live(stack):
+    with open_stores(stack) as stores:
+        yield stores
+
+
+def test_a_backfill_restores_a_wiped_site_while_live_batches_go_on(airflow, live, driver, site_name):
+    other = f"{site_name}-live"
+    for name in (site_name, other):
+        live.sites.save(labelled_site(name))
+    send_events(live.settings, history(site_name))
+    clickstream.process(live)
+    before = read_graph(driver, site_name), figures(live.settings, site_name)
+    with live.writer.held():
+        erase_site(live.graph, site_name)
+        for spec in TABLES:
+            Warehouse(live.settings.warehouse).table(spec.name).delete([("site", "=", site_name)])
+
+    days = {"from_date": "2025-06-15T00:00:00Z", "to_date": "2025-06-16T00:00:00Z", "run_backwards": True}
+    backfill = {"dag_id": "clickstream_replay", "reprocess_behavior": "completed", "dag_run_conf": {"site": site_name}}
+    airflow.request("POST", "/backfills", json=backfill | days)
+    send_events(live.settings, history(other))
+    runs = [run for run in airflow.runs("clickstream_replay") if run.conf == {"site": site_name}]
+    for run in [*runs, airflow.trigger("clickstream_microbatch")]:
+        airflow.wait(run)
+
+    assert [run.run_type for run in runs] == ["backfill", "backfill"]
+    assert (read_graph(driver, site_name), figures(live.settings, site_name)) == before
+    assert (read_graph(driver, other), figures(live.settings, other)) == before
+    assert "scheduled" not in {run.run_type for run in airflow.runs("clickstream_replay")}
+
+
+def test_the_micro_batch_starts_relabelling_when_a_site_has_changed(airflow, live, site_name):
+    live.sites.save(site(site_name, goals={"look": ["UNMAPPED"]}))
+    send_events(live.settings, [event(site_name, 1, "/basket")])
+    clickstream.process(live)
+
+    live.sites.save(labelled_site(site_name))
+    airflow.trigger("clickstream_microbatch")
+    wait_until(lambda: site_name not in live.applied.outdated(), timeout_s=300)
+
+    assert [row["label"] for row in figures(live.settings, site_name)["audience"] if row["views"]] == ["BASKET"]
+
+
+def test_maintenance_runs_and_clears_old_logs_and_records(airflow, stack):
+    logs = Path(stack.home, "stack/airflow/logs")
+    old, foreign = logs / "dag_id=maintenance/run_id=old", logs / "dag_id=theirs/run_id=old"
+    for folder in (old, foreign):
+        folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder, (0, 0))
+    run = airflow.wait(airflow.trigger("maintenance"))
+
+    assert (old.exists(), foreign.exists()) == (False, True)
+    assert run.run_id in {kept.run_id for kept in airflow.runs("maintenance")}
+
+
+def test_old_runs_leave_airflows_database(airflow, stack, tmp_path, monkeypatch):
+    """On a copy of the database, since other tests' runs would go too."""
+    run = airflow.wait(airflow.trigger("clickstream_relabel"))
+    monkeypatch.setenv("AIRFLOW_HOME", str(tmp_path))
+    with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
+        with closing(sqlite3.connect(stack.home / "stack/airflow/airflow.db", timeout=60)) as database:
+            database.backup(copy)
+        counts = "SELECT count(*) FROM dag_run WHERE run_id = ?1 "
+        counts += "UNION ALL SELECT count(*) FROM task_instance WHERE run_id = ?1"
+        assert copy.execute(counts, [run.run_id]).fetchall() == [(1,), (1,)]
+
+        clean_database(f"sqlite:///{tmp_path / 'copy.db'}", datetime.now(UTC) + timedelta(minutes=1))
+
+        assert copy.execute(counts, [run.run_id]).fetchall() == [(0,), (0,)]
