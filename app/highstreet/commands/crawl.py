@@ -17,9 +17,7 @@ from highstreet.commands.prices import (
     OutputOption,
     RateOption,
     SelectorOption,
-    _by_host,
-    _shop,
-    parse_pairs,
+    make_shops,
     write_prices,
 )
 from highstreet_core.errors import UserError
@@ -62,17 +60,9 @@ def crawl(
 
     settings = load_settings(local_stack=False)
     words = [keyword.strip() for text in keywords or () for keyword in text.split(",") if keyword.strip()]
-    shared = {
-        "options": parse_pairs(option),
-        "inputs": parse_pairs(input_),
-        "selectors": {field: selectors[-1] for field, selectors in parse_pairs(selector).items()},
-        "max_combinations": budget,
-        "requests_per_second": rate,
-        "keywords": words,
-        "max_pages": max_pages,
-    }
     seeds = urls or _search(settings, words, shops)
-    wanted = [_shop(host, own, shared) for host, own in _by_host(seeds).items()]
+    limits = {"max_combinations": budget, "requests_per_second": rate, "max_pages": max_pages}
+    wanted = make_shops(seeds, option, input_, selector, keywords=words, **limits)
     classifier, faults = load_model(model), []
     with open_output(output) as opened:
         for shop in wanted:
@@ -105,7 +95,10 @@ def _write(result: "CrawlResult", shop: Shop, output: "Output") -> str | None:
                 product.coverage = Coverage(source="page", combinations=1, visited=1, complete=False, notes=["blocked"])
             output.write(product)
         return f"{result.status}: {result.reason}"
-    if result.products and not write_prices(result.products, shop, output):
+    failures = write_prices(result.products, shop, output) if result.products else []
+    if blocked := next((failure for failure in failures if failure.reason == "blocked"), None):
+        return f"blocked: {blocked.detail}"
+    if failures and len(failures) == len(result.products):
         return "failed: none of its products could be priced"
     return None
 

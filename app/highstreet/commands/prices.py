@@ -1,7 +1,6 @@
 """`highstreet prices`: the price of every variant of given product pages."""
 
 import logging
-import math
 import signal
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -18,6 +17,7 @@ from highstreet_core.shops import Shop
 
 if TYPE_CHECKING:
     from highstreet_crawler.output import Output
+    from highstreet_crawler.variants.pricing import Failure
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -57,24 +57,31 @@ def prices(
     """Price every variant of the given product pages. Needs no server."""
     from highstreet_crawler.output import open_output
 
-    if math.isnan(rate) or rate <= 0:
-        raise UserError("--rate must be above 0")
-    shared = {
-        "options": parse_pairs(option),
-        "inputs": parse_pairs(input_),
-        "selectors": {field: selectors[-1] for field, selectors in parse_pairs(selector).items()},
-        "max_combinations": budget,
-        "requests_per_second": rate,
-    }
-    shops = [_shop(host, seeds, shared) for host, seeds in _by_host(urls).items()]
+    shops = make_shops(urls, option, input_, selector, max_combinations=budget, requests_per_second=rate)
     with open_output(output) as opened:
-        priced = sum(write_prices(shop.seeds, shop, opened) for shop in shops)
-    wanted = sum(len(shop.seeds) for shop in shops)
-    if priced < wanted:
-        raise UserError(f"{wanted - priced} of {wanted} pages could not be priced")
+        failures = [failure for shop in shops for failure in write_prices(shop.seeds, shop, opened)]
+    if failures:
+        raise UserError(f"{len(failures)} of {sum(len(shop.seeds) for shop in shops)} pages could not be priced")
 
 
-def parse_pairs(texts: Sequence[str] | None) -> dict[str, list[str]]:
+def make_shops(
+    urls: list[str], options: list[str] | None, inputs: list[str] | None, selectors: list[str] | None, **fields: object
+) -> list[Shop]:
+    """A shop for each host, from the command line's words. `fields` are further fields of `Shop`."""
+    fields |= {
+        "options": _parse_pairs(options),
+        "inputs": _parse_pairs(inputs),
+        "selectors": {field: texts[-1] for field, texts in _parse_pairs(selectors).items()},
+    }
+    try:
+        return [
+            Shop.model_validate({"name": host[:100], "seeds": seeds} | fields) for host, seeds in _by_host(urls).items()
+        ]
+    except ValidationError as error:
+        raise UserError(describe_invalid(error).replace("requests_per_second", "--rate")) from error
+
+
+def _parse_pairs(texts: Sequence[str] | None) -> dict[str, list[str]]:
     """`Size=M` and `Size=L` give `{"Size": ["M", "L"]}`."""
     pairs: dict[str, list[str]] = {}
     for text in texts or ():
@@ -85,12 +92,12 @@ def parse_pairs(texts: Sequence[str] | None) -> dict[str, list[str]]:
     return pairs
 
 
-def write_prices(products: Iterable[str | Product], shop: Shop, output: "Output") -> int:
-    """Prices and writes a shop's products, with a line of progress for each. Gives the number written."""
+def write_prices(products: Iterable[str | Product], shop: Shop, output: "Output") -> list["Failure"]:
+    """Prices and writes a shop's products, with a line of progress for each. Gives those that failed."""
     from highstreet_crawler.variants.pricing import price_products
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the output is finished on the way out
-    written = variants = 0
+    written, variants, failures = 0, 0, []
     with closing(price_products(products, shop)) as results:
         for result in results:
             if isinstance(result, Product):
@@ -98,9 +105,10 @@ def write_prices(products: Iterable[str | Product], shop: Shop, output: "Output"
                 written, variants = written + 1, variants + len(result.offers)
                 log.info("%s: %s", result.url, _describe(result))
             else:
+                failures.append(result)
                 log.warning("%s", result)
     log.info("%s: %s of %s.", shop.name, _count(variants, "variant"), _count(written, "product"))
-    return written
+    return failures
 
 
 def _by_host(urls: list[str]) -> dict[str, list[str]]:
@@ -115,13 +123,6 @@ def _by_host(urls: list[str]) -> dict[str, list[str]]:
             raise UserError(f"{url!r} is not an http or https address")
         hosts.setdefault(parts.netloc.rpartition("@")[2].lower(), []).append(url)
     return hosts
-
-
-def _shop(host: str, seeds: list[str], shared: dict[str, object]) -> Shop:
-    try:
-        return Shop.model_validate({"name": host[:100], "seeds": seeds} | shared)
-    except ValidationError as error:
-        raise UserError(describe_invalid(error)) from error
 
 
 def _describe(product: Product) -> str:

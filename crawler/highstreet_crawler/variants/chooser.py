@@ -46,7 +46,8 @@ class Chooser:
             await self.clear(self._free_options(target))  # their values may be hiding some of each other's
         if state := await self._go(target):
             return state
-        if await self.clear(self._free_options(target)) and (state := await self._go(target)):
+        in_the_way = [control for control in self.state.controls if control.current != target.must.get(control.name)]
+        if self._is_withheld(target) and await self.clear(in_the_way) and (state := await self._go(target)):
             return state
         for detour in islice(self._detours(target), MAX_DETOURS):
             if await self._go(Target(detour)) and (state := await self._go(target)):
@@ -60,6 +61,11 @@ class Chooser:
             if (control := self.state.control(name)) and control.can_clear and control.current is not None:
                 await self.choose(name, None)
         return bool(names)
+
+    def _is_withheld(self, target: Target) -> bool:
+        """A required value is not on offer, and some later option's value may be the cause."""
+        controls = self.state.controls
+        return any(c.name in target.must and target.must[c.name] not in c.offered for c in controls[:-1])
 
     def _free_options(self, target: Target) -> list[Control]:
         return [control for control in self.state.controls if control.name not in target.must and target.must]
@@ -88,13 +94,17 @@ class Chooser:
 
 def _next_choice(state: State, target: Target, tries: Counter[tuple[str, str]]) -> tuple[str, str] | None:
     """The first option that is not as wanted. A required value gets two tries, since another choice may undo it."""
+    is_withheld = False
     for control in state.controls:
         name, offered = control.name, control.offered
         if name in target.must:
-            if control.current == target.must[name]:
-                continue
             choice = (name, target.must[name])
-            return choice if choice[1] in offered and tries[choice] < 2 else None
+            if control.current != choice[1] and choice[1] in offered:
+                return choice if tries[choice] < 2 else None
+            is_withheld = is_withheld or control.current != choice[1]  # a later option's value may yet free it
+            continue
+        if is_withheld:
+            continue
         for value in (target.prefer.get(name), control.current, *offered):
             if value in offered and value == control.current:
                 break

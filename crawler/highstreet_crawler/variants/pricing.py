@@ -84,7 +84,7 @@ async def _price_all(
             deliver(product if _is_done(product) else await _price_or_fail(_url_of(product), shop, manners, pool))
 
     async with (
-        Manners([*shop.seeds, *shop.watchlist], shop.requests_per_second) as manners,
+        Manners([*shop.seeds, *shop.watchlist], shop.requests_per_second, shop.page_timeout_s) as manners,
         TabPool(manners, shop.selectors, tabs) as pool,
         asyncio.TaskGroup() as workers,
     ):

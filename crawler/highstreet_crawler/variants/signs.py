@@ -17,6 +17,7 @@ _CONTROLS = (
 _OPTION_NAME = re.compile(
     r"swatch|varia(?:nt|tion)|option|configur|dropdown|picker|choice|\bsizes?\b|\bcolou?rs?\b", re.I
 )
+_HANDLER = re.compile(r"""\.on(?:click|change)\b|["'](?:click|change)["']""")
 _FRAME = frozenset({"header", "footer", "nav"})
 
 
@@ -25,8 +26,10 @@ def may_have_options(page: Page, shop: Shop) -> bool:
     controls = tree.css(_CONTROLS + (", input, textarea" if shop.inputs else ""))
     if any(not _is_in_frame(node) for node in controls):
         return True
-    has_script = any("json" not in (script.attrs.get("type") or "") for script in tree.css("script"))
-    nodes = tree.css("body *" if has_script else "body a[href]")
+    scripts = [script for script in tree.css("script") if "json" not in (script.attrs.get("type") or "")]
+    if any(_HANDLER.search(script.text()) for script in scripts):
+        return True
+    nodes = tree.css("body *" if scripts else "body a[href]")
     return any((_is_sign(node) or _links_to_variant(node, page.url)) and not _is_in_frame(node) for node in nodes)
 
 

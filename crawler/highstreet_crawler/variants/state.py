@@ -46,7 +46,6 @@ class Line(msgspec.Struct, frozen=True, rename="camel"):
     runs: tuple[Run, ...]
     slot: str  # the same for the same place on the page
     is_inside: bool  # the part of the page that holds the title and the buy button
-    on_button: bool
 
 
 class State(msgspec.Struct, frozen=True, rename="camel"):

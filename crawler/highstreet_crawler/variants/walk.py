@@ -74,9 +74,10 @@ class Walk:
             f"{name} was left at {text}" if text else f"{name} was left empty" for name, text in self._defaults.items()
         ]
         notes += wishes.preselection(self._shop.options, plan.values)[1] if plan.values else []
-        if not plan.is_complete:
-            choices = {choice for selection in plan.visited for choice in selection}
-            notes.append(f"{len(choices)} of {sum(map(len, plan.values.values()))} values were priced")
+        seen = len({choice for selection in plan.visited for choice in selection})
+        known = sum(map(len, plan.values.values()))
+        if seen < known or not plan.is_complete:
+            notes.append(f"{seen} of {known} values were visited")
         return Coverage(
             source="browser",
             combinations=max(len(offers), 1 if plan.is_complete else plan.estimate),

@@ -11,15 +11,26 @@ const learnedMarks = new Map(); // by an option's label, the traits that a click
 
 function isItem(element) {
   if (element.matches(ITEM)) return !element.querySelector(ITEM_ROLE) && element.querySelectorAll(ITEM).length < 2;
-  if (element.onclick || element.getAttribute("tabindex") === "0") return !element.querySelector(ITEM);
   const hasPointer = (node) => getComputedStyle(node).cursor === "pointer";
-  if (hasPointer(element) && !hasPointer(parentOf(element))) return !element.querySelector(ITEM);
-  return !element.childElementCount && hasOwnData(element);
+  if (element.onclick || element.getAttribute("tabindex") === "0" || (hasPointer(element) && !hasPointer(parentOf(element)))) {
+    return !element.querySelector(ITEM) && elementsIn(element).filter(isPlainItem).length < 2;
+  }
+  return isPlainItem(element);
 }
 
-/** A plain element whose click is handled further up still has to say which value it is. */
-function hasOwnData(element) {
-  return element.matches("li, span, div, img") && Object.keys(element.dataset).some((key) => element.dataset[key]);
+const isMarked = (element) => element.matches(MARKED) || hasMarkedClass(element);
+const hasMarkedClass = (element) => [...element.classList].some((name) => !name.includes(":") && MARKED_CLASS.test(name));
+
+/** An element whose click is handled further up: one of a row of its like, which has data or a chosen one. */
+function isPlainItem(element) {
+  const isTwin = (other) => other?.localName === element.localName && dataKeys(other) === dataKeys(element);
+  const dataKeys = (node) => Object.keys(node.dataset ?? {}).slice(0, 1).join();
+  if (!element.matches("li, span, div, img, tr")) return false;
+  if (!isTwin(element.nextElementSibling) && !isTwin(element.previousElementSibling)) return false;
+  if (element.textContent.length > 150 || element.querySelector(`${ITEM}, input, select`)) return false;
+  const hasData = Object.keys(element.dataset).some((key) => !/^(?:v-|v[A-Z0-9]|test|astro|qa|cy|aos)/.test(key));
+  return (hasData && !element.childElementCount) || elementsIn(parentOf(element)).slice(0, 60).some(isMarked) ||
+    (hasData && OPTION_PART.test(wordsOf(element)) && !element.querySelector("[class] + [class] + [class]"));
 }
 
 function isAction(element) {
@@ -35,8 +46,9 @@ function isAction(element) {
 /** The item with the wrappers that hold nothing else to click. */
 function cellOf(item, counts) {
   let cell = item;
-  for (let level = 0; level < 3 && counts.get(parentOf(cell)) === 1; level++) cell = parentOf(cell);
-  return counts.get(parentOf(cell)) === 1 ? item : cell;
+  const isInRow = () => elementsIn(parentOf(cell)).some((other) => other !== cell && isMarked(other));
+  for (let level = 0; level < 3 && counts.get(parentOf(cell)) === 1 && !isInRow(); level++) cell = parentOf(cell);
+  return counts.get(parentOf(cell)) === 1 && !isInRow() ? item : cell;
 }
 
 const layersOf = ({ item, cell }) => [...new Set([cell, item, ...descendants(cell).slice(0, 4)])];
@@ -55,11 +67,10 @@ function onlyIndex(members, test) {
 
 /** Which member shows as chosen, or -1. */
 function markedIndex(members, label) {
-  const hasClass = (layer) => [...layer.classList].some((name) => !name.includes(":") && MARKED_CLASS.test(name));
   const marks = learnedMarks.get(label) ?? [];
   const tests = [
     (member) => layersOf(member).some((layer) => layer.matches(MARKED)),
-    (member) => layersOf(member).some(hasClass),
+    (member) => layersOf(member).some(hasMarkedClass),
     (member) => marks.length && marks.every((mark) => traitsOf(member).includes(mark)),
     ({ item }) => item.matches("a[href]:not([href^='#'])") && item.href === location.href,
   ];
@@ -145,7 +156,6 @@ function rowsOf(elements) {
 /** In a row of links, the chosen value is often plain text. */
 function withUnlinkedCurrent(row) {
   if (!row.every(({ item }) => item.matches("a[href]"))) return row;
-  const isMarked = (cell) => cell.matches(MARKED) || [...cell.classList].some((name) => MARKED_CLASS.test(name));
   return elementsIn(parentOf(row[0].cell)).flatMap(
     (cell) => row.find((member) => member.cell === cell) ?? (isMarked(cell) ? { item: cell, cell } : []),
   );

@@ -2,8 +2,7 @@
 
 const ownerOf = (controls, element) => controls.find(({ parts }) => parts.some((part) => holds(part, element)));
 
-function isProductControl(control) {
-  const { kind, anchor, parts, label, values } = control;
+function isProductControl({ kind, anchor, parts, label, values }) {
   if (placeOf(parts.find(isShown) ?? anchor) === "far" || (kind !== "input" && !values.length)) return false;
   if (NOT_AN_OPTION.test(label) || NOT_AN_OPTION.test(wordsOf(parts[0]))) return false;
   if (parts[0].closest("form")?.querySelector("input[type=password]")) return false;
@@ -75,7 +74,8 @@ async function findControls(knownNames) {
     triggers.push(element);
     taken.add(element).add(listOf(element));
   }
-  const loose = shown.filter((element) => isFree(element) && !element.querySelector("select, input:is([type=radio], [type=checkbox])"));
+  const holders = new Set([...taken].flatMap((part) => [...lineage(part)]));
+  const loose = shown.filter((element) => isFree(element) && !holders.has(element) && !element.control);
   const controls = [...fields, ...rowsOf(loose).map((row) => buttonControl(row, knownNames)).filter(Boolean)];
   for (const trigger of triggers) {
     const select = ownerOf(fields, trigger);

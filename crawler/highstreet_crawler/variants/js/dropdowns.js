@@ -3,6 +3,7 @@
 const TRIGGER = "[role=combobox], [aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown]";
 const DROPDOWN_PART = anyOf("drop ?down | select | selector | selectbox | combo | combobox | picker | dd");
 
+const listsFound = new WeakMap(); // by trigger, since a list that is open no longer looks like one
 const listsSeen = new Map(); // values by the trigger's label and the choices above it; empty if it opened no list
 
 const shownText = (trigger) => textOf(trigger) || trigger.value || textOf(parentOf(parentOf(trigger)));
@@ -15,10 +16,15 @@ function membersIn(list) {
   return items.filter((item) => isValue(item) && (item === list || !item.hidden)).map((item) => ({ item, cell: item }));
 }
 
-const isFolded = (list) => !isShown(list) || list.clientHeight === 0 || getComputedStyle(list).opacity === "0";
+const isFolded = (list) => !isShown(list) || list.getBoundingClientRect().height === 0 || getComputedStyle(list).opacity === "0";
 
 /** The list, if it is in the page while closed. */
 function listOf(trigger) {
+  if (!listsFound.get(trigger)?.isConnected) listsFound.set(trigger, findList(trigger));
+  return listsFound.get(trigger);
+}
+
+function findList(trigger) {
   const linked = [...byId(trigger, "aria-controls"), ...byId(trigger, "aria-owns")];
   const beside = [trigger.nextElementSibling, ...elementsIn(trigger)].filter(
     (list) => list && (isFolded(list) || trigger.ariaExpanded === "true") && !list.matches("select, :has(select, input[type=radio])"),
@@ -37,12 +43,18 @@ function isTrigger(element) {
   return Boolean(shown) && (isNamed() || CHOOSE.test(shown) || valuesOfItems(membersIn(list)).some(({ name }) => shown.includes(name)));
 }
 
+/** Its innermost visible part, from where a press reaches whichever part listens. */
+function faceOfTrigger(trigger) {
+  const inner = elementsIn(trigger).find((child) => isShown(child) && !isFolded(child) && tidy(child.textContent));
+  return inner && inner !== listOf(trigger) && !isAction(inner) ? faceOfTrigger(inner) : trigger;
+}
+
 /** Presses the trigger and gives the items that appear. */
 async function openList(trigger) {
   const shown = () => descendants(document.body).filter(isShown);
   const before = new Set(trigger.ariaExpanded === "true" ? [] : shown());
   beginStep(false);
-  if (trigger.ariaExpanded !== "true") press(trigger);
+  if (trigger.ariaExpanded !== "true") press(faceOfTrigger(trigger));
   await becomesQuiet(performance.now() + 5 * SLICE_MS);
   const known = listOf(trigger);
   if (known) return membersIn(known);
@@ -61,6 +73,15 @@ async function closeList(trigger, members) {
     close();
     await becomesQuiet(performance.now() + SLICE_MS);
   }
+}
+
+/** False if no list opens, or the value is not in it. */
+async function chooseFromList(trigger, name) {
+  const members = await openList(trigger);
+  const member = members[valuesOfItems(members).findIndex((value) => value.name === name && value.isEnabled)];
+  if (member) press(innermost(member.item));
+  else await closeList(trigger, members);
+  return Boolean(member);
 }
 
 /** The longest value that the trigger shows, so that "XL" is not taken for "L". */
@@ -91,11 +112,6 @@ async function dropdownControl(trigger, above) {
   const shown = list && holds(trigger, list) ? textOf(trigger, (inner) => inner === list) : shownText(trigger);
   const label = labelOf(trigger, parts, names) || (/[:：]/.test(shown) ? cleanName(shown, names) : "");
   const current = shownValue(shown, values) ?? (list && names[markedIndex(membersIn(list), label)]) ?? null;
-  const choose = async (name) => {
-    const members = await openList(trigger);
-    const member = members[valuesOfItems(members).findIndex((value) => value.name === name && value.isEnabled)];
-    if (member) press(innermost(member.item));
-    else await closeList(trigger, members);
-  };
+  const choose = (name) => chooseFromList(trigger, name);
   return { kind: "dropdown", anchor: trigger, parts, label, values, current, choose };
 }

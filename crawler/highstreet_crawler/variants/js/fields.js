@@ -31,6 +31,10 @@ function selectControl(select) {
   const options = all.filter((option) => !isPlaceholder(option) && !option.hidden && option.style.display !== "none");
   const names = nameValues(options.map((option) => [tidy(option.text)]));
   const parts = [select, ...(standIn ? [standIn] : [])];
+  const choose = async (name) => {
+    const option = options[names.indexOf(name)];
+    if (!standIn || !(await chooseFromList(standIn, name))) enter(select, "selectedIndex", option.index);
+  };
   return {
     kind: "select",
     anchor: select,
@@ -39,7 +43,7 @@ function selectControl(select) {
     label: labelOf(select, parts, names),
     values: options.map((option, at) => ({ name: names[at], text: tidy(option.text), isEnabled: !isDisabled(option) })),
     current: names[options.indexOf(select.selectedOptions[0])] ?? null,
-    choose: (name) => enter(select, "selectedIndex", options[names.indexOf(name)].index),
+    choose, // through the widget where there is one, since the page may listen to that alone
     clear: placeholder && !placeholder.disabled && (() => enter(select, "selectedIndex", placeholder.index)),
   };
 }
@@ -102,7 +106,7 @@ function checkboxControl(box) {
 }
 
 function inputControl(box) {
-  if (!isShown(box) || box.readOnly || isDisabled(box) || box.matches("[role=combobox]")) return null;
+  if (!isShown(box) || box.readOnly || isDisabled(box) || box.matches("[role=combobox], [aria-hidden=true]")) return null;
   const type = (text) => {
     box.focus({ preventScroll: true });
     enter(box, "value", text);

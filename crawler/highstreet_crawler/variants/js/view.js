@@ -44,7 +44,7 @@ function isForeign(element, title) {
 
 function isBuyButton(element) {
   if (!element.matches(CLICKABLE)) return false;
-  return BUY.test(captionOf(element)) || /add ?to ?(?:cart|bag|basket)|\bbuy\b|checkout/.test(wordsOf(element));
+  return BUY.test(captionOf(element)) || element.name === "add" || /add ?to ?(?:cart|bag|basket)|\bbuy\b|checkout/.test(wordsOf(element));
 }
 
 /** Visible text as lines of runs. A run is text in one style: `{text, element, size, isStruck}`. */
@@ -57,7 +57,7 @@ function linesIn(root, isPruned) {
     const isStruck = wasStruck || style.textDecorationLine.includes("line-through");
     const isAside = style.position === "absolute" && isClipped(element);
     const isInline = /^(?:inline|contents|table-cell)/.test(style.display) || (inRow && element.textContent.length < 30);
-    const breaks = !isInline || isAside || element.localName === "br";
+    const breaks = !isInline || isAside || element.localName === "br" || element.localName === "button";
     const isRow = style.display.endsWith("flex") && style.flexDirection.startsWith("row");
     const add = (text) => lines.at(-1).push({ text, element, size: isAside ? 0 : parseFloat(style.fontSize), isStruck });
     if (breaks) endLine();
@@ -129,15 +129,14 @@ const slotOf = (element) => [...lineage(element)].slice(0, 6).map((node) => node
 
 /** The product's lines for Python, without those that are part of a control. */
 function describeLines(controlParts) {
-  const { lines, buyButtons } = view();
+  const { lines } = view();
   const isFree = (run) => ![...lineage(run.element)].some((node) => controlParts.has(node));
   return lines.flatMap((line) => {
     const runs = line.runs.filter(isFree);
     const element = figureIn({ runs }) ?? runs.find((run) => run.text.trim())?.element;
     const place = element ? placeOf(element) : "far";
     if (place === "far") return [];
-    const onButton = buyButtons.some((button) => holds(button, element));
     const describe = ({ text, size, isStruck, element: own }) => [text, size, isStruck, /\d/.test(text) ? hintsAround(own) : ""];
-    return [{ runs: runs.map(describe), slot: slotOf(element), isInside: place === "inside", onButton }];
+    return [{ runs: runs.map(describe), slot: slotOf(element), isInside: place === "inside" }];
   });
 }
