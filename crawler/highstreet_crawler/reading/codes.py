@@ -6,9 +6,15 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from highstreet_crawler.reading import words
 from highstreet_crawler.reading.layout import Layout
+from highstreet_crawler.reading.page import Page
 
-_CODE = r"(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9]"
+_CODE = r"(?!\d+(?i:[gt]b|[cm]m|ml|kg|g|oz)\b)(?=[\w./-]*\d)[A-Za-z0-9][A-Za-z0-9_./-]{1,38}[A-Za-z0-9]"
+_CODE_ALONE = re.compile(rf"[\n\t]#?({_CODE})(?=[\n\t]|\Z)(?<![.,]\d\d)")
 _SKU_NAME = re.compile(r"\bsku\b|\b(?:product|item|article) (?:code|number|reference)\b")
+_SKU_IN_DATA = (
+    re.compile(rf'data-(?:product-?)?sku="({_CODE})"'),
+    re.compile(rf'"(?:sku|SKU|productSku|product_sku)"\s*:\s*"({_CODE})"'),
+)
 _ID_PARAMETER = re.compile(r"(?:child)?sku|p?id|(?:products?|prod|item|article|goods)_?(?:id|no|code)?", re.I)
 _ID_IN_PATH = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=[-/_][a-z]))(\d{5,}|(?=[A-Z]*\d)[A-Z0-9]{6,})(?![A-Za-z0-9])")
 
@@ -16,7 +22,7 @@ _ID_IN_PATH = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=[-/_][a-z]))(\d{5,}|(?=[A-Z]*
 def _after_label(label: re.Pattern[str], value: str) -> re.Pattern[str]:
     """The label begins its line or element, or follows a separator."""
     return re.compile(
-        rf"(?:[\n\t(|]\s?|[,;·•/-] )(?:{label.pattern})(?![^\W\d])[\s:：.#\u200e\u200f]{{1,8}}({value})", re.I
+        rf"(?:[\n\t(|]\s?|[,;·•/-] )(?:{label.pattern})(?![^\W\d])[-\s:：.#\u200e\u200f]{{1,8}}({value})", re.I
     )
 
 
@@ -26,13 +32,27 @@ _MPN = _after_label(words.MPN_LABEL, r"(?=[^\n\t]*\d)[^\n\t]{2,40}(?=[\n\t]|\Z)"
 _BRAND = _after_label(words.BRAND_LABEL, r"(?<=[:\n\t\u200e])\s?[^\n\t:]{2,40}(?=[\n\t]|\Z)")
 
 
+def sku_in(text: str) -> str | None:
+    """The code after a label such as "SKU" or "Art.-Nr."."""
+    found = _SKU.search(f"\n{text}")
+    return found[1] if found else None
+
+
 def shown_sku(layout: Layout) -> str | None:
     if labelled := next(_labelled(layout, _SKU), None):
         return labelled
-    named = (box for box in layout.text.boxes if 3 < box.end - box.start < 40 and _SKU_NAME.search(box.names))
-    for box in named:
-        if re.fullmatch(_CODE, text := layout.text.of(box).lstrip("#")) and not layout.is_elsewhere(box):
-            return text
+    for code in _CODE_ALONE.finditer(layout.text.text):
+        box = layout.text.box_at(code.start(1))
+        if any(_SKU_NAME.search(outer.names) for outer in box.lineage(2)) and not layout.is_elsewhere(box):
+            return code[1]
+    return None
+
+
+def sku_in_data(page: Page) -> str | None:
+    """The code that the page keeps for its scripts, if it keeps only one."""
+    for pattern in _SKU_IN_DATA:
+        if len(found := set(pattern.findall(page.html))) == 1:
+            return str(found.pop())
     return None
 
 

@@ -23,7 +23,8 @@ _COUNTRY_OF_LANGUAGE = {"da": "dk", "is": "is", "ja": "jp", "nb": "no", "nn": "n
 # Signs are separated by `|`. Where they stand for several codes, the first is the default and `?` means none.
 _SIGNS_BY_CODES = {
     "USD CAD AUD NZD MXN SGD HKD ARS CLP COP TWD UYU": "$|＄", "JPY CNY": "¥|￥", "CNY TWD": "元|RMB",
-    "? SEK NOK DKK ISK": "kr|kr.|:-", "INR PKR LKR NPR": "Rs|Rs.|₨", "RON MDL": "lei", "RUB BYN": "руб|руб.|р.|рублей",
+    "? SEK NOK DKK ISK": "kr|kr.|:-", "INR PKR LKR NPR": "Rs|Rs.|₨", "RON MDL": "lei",
+    "BYN": "б.р.|бел. руб.", "RUB BYN": "руб|руб.|р.|рублей",
     "EUR": "€|euro|euros|eur", "GBP": "£|￡", "USD": "US$|US $|$US|U$S|USD$", "CAD": "C$|CA$|CAD$|CDN$|C $|$ CA",
     "AUD": "A$|AU$|AU $|AUD$", "NZD": "NZ$", "SGD": "S$|SG$", "HKD": "HK$", "TWD": "NT$", "MXN": "MX$|Mex$",
     "BRL": "R$", "DOP": "RD$", "JPY": "円", "KRW": "₩|원", "INR": "₹", "RUB": "₽", "UAH": "₴|грн|грн.", "KZT": "₸|тг",

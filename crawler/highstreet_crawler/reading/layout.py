@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from math import log10
+from math import log10, sqrt
 
 from highstreet_crawler.reading import words
 from highstreet_crawler.reading.page import Page
@@ -70,24 +70,28 @@ class Layout:
     def _find_title(self, stated_name: str | None) -> Box | None:
         names = [stated_name, self.page.markup.meta.get("og:title"), self.page.title]
         known = [set(_WORD.findall(name.lower())) for name in names if name]
-        best, best_score = None, 0.9
-        for box in self.text.boxes:
-            if 1 < box.end - box.start < _MAX_TITLE_LENGTH and (score := _title_weight(box)):
-                own = set(_WORD.findall(self.text.of(box).lower()))
-                score += 2 * max((len(own & name) / (len(own | name) or 1) for name in known), default=0) ** 0.5
-                if score > best_score:
-                    score -= any(outer.is_hidden for outer in box.lineage()) * 0.8
-                    score -= any(outer.tag in ("a", "nav") or "logo" in outer.names for outer in box.lineage(3)) * 0.5
-                if score > best_score:
-                    best, best_score = box, score
-        return best
+        short = [box for box in self.text.boxes if 1 < box.end - box.start < _MAX_TITLE_LENGTH]
+        scores = {box: 1 + self._title_score(box, known) for box in short if box.tag == "h1"}
+        if max(scores.values(), default=0) < 2:
+            others = (box for box in short if box.tag in ("h2", "h3") or _TITLE_NAME.search(box.names))
+            scores |= {
+                box: self._title_score(box, known) + 0.2 * (box.tag[0] == "h") for box in others if box not in scores
+            }
+        return max((box for box in scores if scores[box] > 0.9), key=scores.__getitem__, default=None)
+
+    def _title_score(self, box: Box, known: list[set[str]]) -> float:
+        """Up to 2, by the words that it shares with a name that the page is known by."""
+        own = set(_WORD.findall(self.text.of(box).lower()))
+        score = 2 * sqrt(max((len(own & name) / (len(own | name) or 1) for name in known), default=0))
+        score -= 0.8 * any(outer.is_hidden for outer in box.lineage())
+        return score - 0.5 * any(outer.tag in ("a", "nav") or "logo" in outer.names for outer in box.lineage(3))
 
     def _is_about_something_else(self, box: Box) -> bool:
         if _ELSEWHERE_NAME.search(box.names) or (box.tag == "header" and box.end <= self._title_start):
             return True
         start = self.text.text[box.start : box.start + 60].lstrip()
         if box.end - box.start > 40 and words.RELATED_HEADING.match(start) and "\n" in start:
-            return True
+            return len(box.node.css("h2")) <= 1
         return box.end - box.start < _MAX_CARD_LENGTH and self._is_card(box)
 
     def _is_card(self, box: Box) -> bool:
@@ -112,11 +116,3 @@ class Layout:
     @property
     def _title_start(self) -> int:
         return self.title.start if self.title else 0
-
-
-def _title_weight(box: Box) -> float:
-    if box.tag == "h1":
-        return 1.0
-    if box.tag in ("h2", "h3"):
-        return 0.2
-    return 0.05 if box.tag in ("div", "span", "p") and box.attributes and _TITLE_NAME.search(box.names) else 0.0

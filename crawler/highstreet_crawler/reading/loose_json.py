@@ -12,7 +12,7 @@ _START = re.compile(r"\{|\[\s*\{")
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _NOISE = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)|//[^\n]*|,(?=\s*+[,\]}}])", re.S)
 _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
-_VALUE_WITH_QUOTES = re.compile(r'("\s*:\s*")(.{0,5000}?)("(?=\s*+(?:,\s*+"[@\w:-]+"\s*:|[}\]]|"[@\w]+"\s*:)))', re.S)
+_VALUE_WITH_QUOTES = re.compile(r'("\s*:\s*")(.{0,1000}?)("(?=\s*+(?:,\s*+"[@\w:-]+"\s*:|[}\]]|"[@\w]+"\s*:)))', re.S)
 _MISSING_COMMA = re.compile(r'(["\d}\]])(\s*\n\s*"[@\w]+"\s*:)')
 _MISSING_VALUE = re.compile(r'("\s*:)\s*(?=,\s*"|\})')
 _MAX_REPAIR_LENGTH = 300_000

@@ -88,14 +88,14 @@ def text_of(value: object) -> str | None:
 
 def _json_ld(tree: LexborHTMLParser) -> Iterator[Item]:
     for script in tree.css('script[type*="ld+json" i]'):
-        for item in items_of(list(json_values(script.text()))):
+        for item in items_of(list(json_values(script.text().replace("<![CDATA[", "")))):
             yield from items_of(item["@graph"]) if "@graph" in item else [item]
 
 
 def _in_attributes(tree: LexborHTMLParser, syntax: str, *, scope: str, type_: str, name: str) -> list[Item]:
     """Microdata and RDFa differ only in what their attributes are called."""
     outermost: list[Item] = []
-    scopes: dict[int, Item] = {}
+    scopes: dict[int, Item | None] = {}
     for node in tree.css(f"body :is([{scope}], [{type_}], [{name}]), :is(html, body)[{type_}], head [itemprop]"):
         attributes = node.attributes
         owner = _enclosing(node, scopes)
@@ -114,11 +114,15 @@ def _in_attributes(tree: LexborHTMLParser, syntax: str, *, scope: str, type_: st
     return outermost
 
 
-def _enclosing(node: LexborNode, scopes: dict[int, Item]) -> Item | None:
-    parent = node.parent if scopes else None
+def _enclosing(node: LexborNode, scopes: dict[int, Item | None]) -> Item | None:
+    """Notes its answer for the ancestors on the way, so that none is climbed twice."""
+    climbed, parent = [], node.parent
     while parent is not None and parent.mem_id not in scopes:
+        climbed.append(parent.mem_id)
         parent = parent.parent
-    return None if parent is None else scopes[parent.mem_id]
+    owner = None if parent is None else scopes[parent.mem_id]
+    scopes.update(dict.fromkeys(climbed, owner))
+    return owner
 
 
 def _property_value(node: LexborNode, attributes: dict[str, str | None]) -> str:

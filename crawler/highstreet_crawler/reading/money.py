@@ -12,7 +12,7 @@ MAX_AMOUNT = Decimal(10) ** 12
 _SPACES = " \u00a0\u202f\u2009"
 NUMBER = (
     rf"(?:\d{{1,3}}(?:[{_SPACES}'’]\d{{3}}(?!\d)){{1,3}}(?:[.,]\d{{1,2}}(?!\d))?"
-    r"|\d{1,12}+(?:[.,٫٬]\d{1,6}+){0,4})(?:[.,][-–—]{1,2})?"
+    r"|\d{1,12}+(?:[.,٫٬]\d{1,6}+){0,4}+(?!\d))(?:[.,][-–—]{1,2})?"
 )
 _ONLY_BEFORE = frozenset({"R", "RM", "Rs", "Rs.", "Rp", "Rp.", "S/", "S/.", "SR", "Fr.", "AMD", "PHP", "Tk"})
 _ONLY_AFTER = frozenset({":-", "р.", "đ", "Ft", "din", "kn", "元", "円", "원", "euros", "lei", "DH", "TRY"})
@@ -25,7 +25,7 @@ def _any_of(signs: Iterable[str]) -> str:
 
 
 _LETTER = "A-Za-zÀ-žА-я"
-_BEFORE = rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))(?:{_any_of(SIGNS - _ONLY_AFTER - {'AMD'})})"
+_BEFORE = rf"(?:(?<![\d{_LETTER}])|(?![{_LETTER}]))(?:{_any_of(SIGNS - _ONLY_AFTER - {'AMD'})})"
 _AFTER = rf"(?:{_any_of(SIGNS - _ONLY_BEFORE)})(?:(?![{_LETTER}])|(?<![{_LETTER}]))"
 _NUMBER = re.compile(rf"(?<!\d){NUMBER}")
 _SIGN_BEFORE = re.compile(rf"({_BEFORE})[^\S\n]{{0,2}}\Z")
@@ -79,7 +79,7 @@ def parse_stated_amount(value: object, locale: Locale | None = None) -> Decimal 
     if text.startswith("-") or "E+" in text:
         return None
     if _PLAIN.fullmatch(text):
-        return Decimal(text)
+        return Decimal(text) if len(text.partition(".")[2]) <= 4 else round(Decimal(text), 2)  # a float's noise
     prices = find_prices(text, locale)
     return prices[0].amount if prices else parse_amount(text, locale)
 
@@ -90,14 +90,14 @@ def _price_at(number: re.Match[str], taken: int, locale: Locale | None) -> Price
     after = _SIGN_AFTER.match(text, end)
     cents = None
     if after and not before and text[after.end() : after.end() + 1].isdigit():
-        cents = _CENTS.match(text, after.end()) if number[0].isdigit() and after[0] == "€" else None
+        cents = _CENTS.match(text, after.end()) if number[0].isdigit() and after[0] in ("€", "\t€") else None
         after = after if cents else None  # in `2 $15` the sign is the next number's
     elif after and not before and _leads_next_number(text, after):
         after = None
     if before and after and not (after[1].isupper() and len(after[1]) == 3 and not before[1].isalpha()):
         after = None  # only a code, as in `$15 CAD`, adds to a sign
     sign = after or before
-    if sign is None:
+    if sign is None or (sign[1] == "R" and not (locale and (locale.country == "za" or locale.currency == "ZAR"))):
         return None
     currency = currency_of(sign[1], locale)
     amount = parse_amount(f"{number[0]}.{cents[0]}" if cents else number[0], locale, currency)

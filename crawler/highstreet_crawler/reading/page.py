@@ -14,7 +14,7 @@ from highstreet_crawler.reading.currencies import Locale
 from highstreet_crawler.reading.markup import Markup, read_markup
 
 MAX_SIZE_BYTES = 10_000_000
-MAX_DEPTH = 3_000  # parsing takes time in the square of the depth
+MAX_DEPTH = 10_000  # parsing takes time in the square of the depth
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "application/octet-stream", "")
 _HTML_TAG = re.compile(r"<(?:!doctype\s+html|html|head|body|div|p|a|h1|span|meta|script|form|table|ul|main)[\s>]", re.I)
@@ -110,7 +110,7 @@ def _check_is_html(html: str) -> None:
 
 def _is_too_deep(html: str) -> bool:
     """Estimated from the text, leaving out scripts and the tags that need no end tag."""
-    if html.count("<") <= MAX_DEPTH:
+    if html.count("<") - html.count("</") <= MAX_DEPTH:
         return False
     steps = (-1 if closes else 1 for closes, name in _NESTING_TAG.findall(html) if name)
     return max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_DEPTH

@@ -17,7 +17,7 @@ from highstreet_crawler.reading.overrides import selected_fields
 from highstreet_crawler.reading.page import Page
 from highstreet_crawler.reading.shown import shown_terms
 from highstreet_crawler.reading.stated import main_item, meta_offer, offers_of, stated_offer
-from highstreet_crawler.reading.stock import shown_availability
+from highstreet_crawler.reading.stock import is_plainly_sold_out, shown_availability
 
 _SHARED_TERMS = ("currency", "tax_included", "shipping")
 
@@ -52,9 +52,14 @@ def read_product(page: Page, selectors: Mapping[str, str] | None = None) -> Prod
     if embedded and embedded.chosen:
         findings.add(embedded.source, embedded.chosen)
     _add_price(findings, shown, stated, item)
+    findings.add("page", sku=codes.shown_sku(layout))
+    embedded = _unless_contradicted(embedded, shown)
     if embedded and (variant := _variant_on_arrival(embedded, findings.values.get("price") or stated.price)):
         findings.add(embedded.source, variant)
-    findings.add("page", sku=codes.shown_sku(layout))
+    if not variants and is_plainly_sold_out(layout):
+        findings.add("page", availability="OutOfStock")
+    if findings.values.get("price", stated.price) != stated.price:
+        stated.tax_included = None
     findings.add(item.get("@syntax", "json-ld"), stated, **_description(item))
     findings.add("meta", meta, image=page.markup.meta.get("og:image"), brand=page.markup.meta.get("product:brand"))
     _add_remaining(findings, layout, item)
@@ -69,6 +74,15 @@ def _add_price(findings: _Findings, shown: Offer, stated: Offer, item: Item) -> 
     if shown.price == stated.price:
         findings.add(item.get("@syntax", "json-ld"), price=stated.price, currency=stated.currency)
     findings.add("page", shown)
+
+
+def _unless_contradicted(embedded: Embedded | None, shown: Offer) -> Embedded | None:
+    """Data that lacks the shown price may be stale, and is certainly so if it has the struck one instead."""
+    prices = {offer.price for offer in embedded.offers} if embedded else set()
+    if embedded is None or embedded.chosen or shown.price is None or shown.price in prices:
+        return embedded
+    embedded.gaps.append(f"the page shows {shown.price}, which no embedded variant costs")
+    return None if shown.list_price and shown.list_price in prices else embedded
 
 
 def _variant_on_arrival(embedded: Embedded, price: object) -> Offer | None:
@@ -102,6 +116,7 @@ def _add_remaining(findings: _Findings, layout: Layout, item: Item) -> None:
         findings.add("assumed", availability="InStock")
     if "availability" in findings.values:
         findings.add("address", sku=codes.id_in_address(layout.page.url))
+        findings.add("script", sku=None if "sku" in findings.values else codes.sku_in_data(layout.page))
 
 
 def _product(page: Page, findings: _Findings, embedded: Embedded | None) -> Product:

@@ -1,5 +1,6 @@
 """The terms that a shopper sees."""
 
+import re
 from decimal import Decimal
 
 from highstreet_core.offers import Offer
@@ -12,6 +13,7 @@ _LIKELY = 0.6  # the score that a price needs where the markup states none
 _BEYOND_DOUBT = 2.0  # and the score that it needs to overrule the markup
 _AGREEMENT = 1.5  # what agreeing with the markup adds
 _NEAR = 150  # characters
+_LABEL = re.compile(r"[^\n\d]{0,20}:\s*\D{0,4}\d")
 
 
 def shown_terms(layout: Layout, locale: Locale, stated: Decimal | None) -> Offer:
@@ -40,22 +42,27 @@ def _main_price(prices: list[ShownPrice], stated: Decimal | None) -> ShownPrice 
     def score(price: ShownPrice) -> float:
         return price.score + _AGREEMENT * (price.amount == stated) - 1.2 * (price.role == "unit")
 
-    best = max((price for price in prices if price.role in ("current", "unit")), key=score, default=None)
+    candidates = [price for price in prices if price.role in ("current", "unit")]
+    best = max(candidates, key=score, default=None)
     if best is None or best.amount == stated:
         return best
     if stated is None:
-        return best if score(best) >= _LIKELY else None
+        is_only_one = all(price.amount == best.amount or price.score < best.score - 1 for price in candidates)
+        return best if score(best) >= (_LIKELY - 1 if is_only_one else _LIKELY) else None
     is_struck = any(price.role == "former" and price.amount == stated > best.amount for price in prices)
     return best if score(best) >= (_LIKELY if is_struck else _BEYOND_DOUBT) else None
 
 
 def _tax_included(layout: Layout, main: ShownPrice) -> bool | None:
-    """By the first note after the price, or else one before it on its line."""
+    """By the first note after the price, or else one before it on its line. "Ex tax: 8" is another price's note."""
     text, price = layout.text, main.price
-    for words_near in (text.text[price.end : price.end + _NEAR], text.text[text.line_at(price.start)[0] : price.start]):
+    for position, end in ((price.end, price.end + _NEAR), (text.line_at(price.start)[0], price.start)):
+        words_near = text.text[position:end]
         notes = {True: words.TAX_INCLUDED.search(words_near), False: words.TAX_EXCLUDED.search(words_near)}
         if found := [(note.start(), is_included) for is_included, note in notes.items() if note]:
-            return min(found)[1]
+            start, is_included = min(found)
+            is_next_prices_label = position == price.end and _LABEL.match(words_near, start)
+            return not is_included if is_next_prices_label else is_included
     return None
 
 

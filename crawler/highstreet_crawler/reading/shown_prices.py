@@ -17,8 +17,10 @@ Role = Literal["current", "former", "unit", "shipping", "other"]
 
 MAX_WEIGHED = 150  # the nearest to the title
 
+_BESIDE = 250  # characters
+
 _FORMER_NAME = re.compile(
-    r"\b(?:del|s|strike\w*|line ?through|crossed\w*|old|was|rrp|msrp|uvp|before|previous|prev|former|barre|compare"
+    r"\b(?:strike\w*|line ?through|crossed\w*|old|was|rrp|msrp|uvp|before|previous|prev|former|barre|compare"
     r"|original|list price|price list|retail|oldprice|listprice|wasprice|streich\w*)\b"
 )
 _NEGATED_NAME = re.compile(r"\b(?:has|with|no|without) \w+")
@@ -31,9 +33,10 @@ _OTHER_NAME = re.compile(
 )
 _UNIT_NAME = re.compile(r"\b(?:price per|per unit|ppu|grundpreis)")
 _SHIPPING_NAME = re.compile(r"\b(?:shipping|delivery|postage|versand\w*)\b")
-_PER = re.compile(rf"[\s*]*(?:/|per|pro|je|par|le|al|por|za|за)\s*({words.UNIT.pattern})", re.I)
 _UNIT_FIRST = re.compile(rf"(?<!\w)({words.UNIT.pattern})\s*=\s*\Z", re.I)
 _BARE_NUMBER = re.compile(rf"\s*({NUMBER})\s*\Z")
+_CONTINUES = re.compile(r"[.,]\d|\s?%")
+_RANGE_START = re.compile(rf"(?<=[\n\t])({NUMBER})[^\S\n]?[-–—~][^\S\n]?\Z")
 _DASH = re.compile(r"\s*(?:[-–—~]|to|bis|à)\s*")
 
 
@@ -43,7 +46,9 @@ class ShownPrice:
     box: Box
     role: Role
     score: float  # above 0 is likely; above 2, beyond doubt
-    unit: str | None = None
+    unit: str | None
+    is_named_former: bool
+    is_before_tax: bool
 
     @property
     def amount(self) -> Decimal:
@@ -53,6 +58,7 @@ class ShownPrice:
 def shown_prices(layout: Layout, locale: Locale) -> list[ShownPrice]:
     """In the page's order, without those of other products."""
     signed = find_prices(layout.text.text, locale)
+    signed += _range_starts(layout.text.text, locale, signed)
     prices = [price for price in [*signed, *_unsigned(layout, locale, signed)] if price.amount]
     anchor = layout.title.start if layout.title else 0
     prices = sorted(prices, key=lambda price: abs(price.start - anchor))[:MAX_WEIGHED]
@@ -63,8 +69,22 @@ def shown_prices(layout: Layout, locale: Locale) -> list[ShownPrice]:
         if not layout.is_elsewhere(box):
             before, after = _context(layout, prices, index)
             shown.append(_weigh(layout, price, box, before, after))
+    _settle_named_as_former(layout, shown)
     _settle_pairs(layout, shown)
     return shown
+
+
+def _range_starts(text: str, locale: Locale, signed: list[Price]) -> list[Price]:
+    """In `10,50 – 12,50 €` one sign serves both numbers."""
+    starts = []
+    for price in signed:
+        number = (
+            _RANGE_START.search(text, max(price.start - 20, 0), price.start) if text[price.start].isdigit() else None
+        )
+        amount = parse_amount(number[1], locale, price.currency) if number else None
+        if number and amount and price.amount / 20 < amount < price.amount:
+            starts.append(Price(amount, price.currency, *number.span(1)))
+    return starts
 
 
 def _unsigned(layout: Layout, locale: Locale, signed: list[Price]) -> Iterator[Price]:
@@ -73,7 +93,13 @@ def _unsigned(layout: Layout, locale: Locale, signed: list[Price]) -> Iterator[P
     taken = {position for price in signed for position in range(price.start, price.end)}
     for box in text.boxes:
         number = _BARE_NUMBER.match(text.text, box.start, box.end) if 0 < box.end - box.start < 16 else None
-        if number and taken.isdisjoint(range(*number.span(1))) and _is_named_price(box):
+        if (
+            not number
+            or _CONTINUES.match(text.text, box.end)
+            or text.text[number.start(1) - 1 : number.start(1)] in (".", ",")
+        ):
+            continue
+        if taken.isdisjoint(range(*number.span(1))) and _is_named_price(box):
             taken.update(range(*number.span(1)))
             if (amount := parse_amount(number[1], locale)) is not None:
                 yield Price(amount, None, *number.span(1))
@@ -94,12 +120,12 @@ def _context(layout: Layout, prices: list[Price], index: int) -> tuple[str, str]
     """The words on the price's line, up to the prices next to it. A short line above serves as its label."""
     text, price = layout.text, prices[index]
     start, end = text.line_at(price.start)
+    previous_end = prices[index - 1].end if index else 0
     if start == price.start and start:
         above = text.line_at(start - 1)[0]
         box = next((box for box in text.box_at(above).lineage() if box.holds(price.start)), None)
-        if start - above < 30 and box and box.end - box.start < 120:
+        if previous_end <= above > start - 30 and box and box.end - box.start < 120:
             start = above
-    previous_end = prices[index - 1].end if index else 0
     next_start = prices[index + 1].start if index + 1 < len(prices) else end
     return text.text[max(start, previous_end, price.start - 80) : price.start], text.text[
         price.end : min(end, next_start)
@@ -110,21 +136,25 @@ def _weigh(layout: Layout, price: Price, box: Box, before: str, after: str) -> S
     own = layout.own_boxes(box)
     tight = [outer for outer in own[:5] if outer.end - outer.start <= price.end - price.start + 30]
     names = _NEGATED_NAME.sub("", " ".join(outer.names for outer in tight))
-    unit = _PER.match(after) or _UNIT_FIRST.search(before)
+    unit = words.PER_UNIT.match(after) or _UNIT_FIRST.search(before)
     role = _role(layout, price, tight, before, after) or ("unit" if unit or _UNIT_NAME.search(names) else "current")
     start, end = layout.text.line_at(price.start)
-    score = 2.2 - 1.6 * layout.distance(price.start)
+    is_by_button = any(abs(button.start - price.start) < 400 for button in layout.buy_buttons[:1])
+    score = 2.2 - 1.6 * min(layout.distance(price.start), 1.4 if is_by_button else 9) + 0.5 * is_by_button
     score += 1.0 if PRICE_NAME.search(names) else 0.6 * any(PRICE_NAME.search(outer.names) for outer in own[:4])
     score += 0.4 * bool(_CURRENT_NAME.search(names))
-    score += 0.5 * any(abs(button.start - price.start) < 400 for button in layout.buy_buttons[:2])
     score -= 0.7 * min(max(len(before) + len(after) - 25, 0) / 40, 2) + 0.5 * (end - start > 200)
     score -= 0.6 * (price.currency is None and layout.text.text[price.start : price.end][-1].isdigit())
     score -= 2.0 * layout.is_hidden(box)
     score -= 1.2 * any(_OTHER_NAME.search(outer.names) or _SHIPPING_NAME.search(outer.names) for outer in own[:4])
     score -= 0.8 * any(outer.tag in ("a", "label") for outer in own)
     score -= 1.0 * bool(words.SECOND_HAND.search(before))
-    score -= 0.6 * bool(words.TAX_EXCLUDED.search(after[:25]) or words.TAX_EXCLUDED.search(before))
-    return ShownPrice(price, box, role, score, " ".join(unit[1].split()) if unit else None)
+    is_before_tax = bool(
+        words.TAX_EXCLUDED.search(before) or (":" not in after and words.TAX_EXCLUDED.search(after[:25]))
+    )
+    score -= 1.0 * is_before_tax
+    unit_name = " ".join(unit[1].split()) if unit else None
+    return ShownPrice(price, box, role, score, unit_name, bool(_FORMER_NAME.search(names)), is_before_tax)
 
 
 def _role(layout: Layout, price: Price, tight: list[Box], before: str, after: str) -> Role | None:
@@ -133,18 +163,30 @@ def _role(layout: Layout, price: Price, tight: list[Box], before: str, after: st
     has_operator = layout.text.text[max(price.start - 1, 0) : price.start] in ("-", "−") and len(before.strip()) > 0
     if words.NOT_A_PRICE_BEFORE.search(before) or words.NOT_A_PRICE_AFTER.match(after) or before.rstrip()[-1:] == "+":
         return "other"
-    if has_operator and before[-2:-1] in ("", " ", "\t", "(", "\n"):
+    if has_operator and before[-2:-1] in (" ", "\t", "(", "\n"):
         return "other"
-    if words.FORMER_PRICE.search(before) or any(_is_struck(layout, box) for box in tight):
+    if words.FORMER_PRICE.search(before) or any(map(_is_struck, tight)):
         return "former"
     return None
 
 
-def _is_struck(layout: Layout, box: Box) -> bool:
-    if box.tag in ("del", "s", "strike") or "line-through" in (box.attributes.get("style") or ""):
-        return True
-    is_named = _FORMER_NAME.search(_NEGATED_NAME.sub("", box.names))
-    return bool(is_named) and len({price.amount for price in find_prices(layout.text.of(box))}) <= 1
+def _is_struck(box: Box) -> bool:
+    return box.tag in ("del", "s", "strike") or "line-through" in (box.attributes.get("style") or "")
+
+
+def _settle_named_as_former(layout: Layout, shown: list[ShownPrice]) -> None:
+    """Themes call a price "old" or "original" even outside a sale, so the name counts only beside a lower price."""
+    for price in shown:
+        if price.role == "current" and price.is_named_former:
+            beside = (other for other in shown if abs(other.price.start - price.price.start) < _BESIDE)
+            if any(
+                other.role == "current" and other.amount < price.amount and not other.is_before_tax
+                for other in beside
+                if not layout.is_hidden(other.box)
+            ):
+                price.role = "former"
+            else:
+                price.score -= 0.7
 
 
 def _settle_pairs(layout: Layout, shown: list[ShownPrice]) -> None:
@@ -152,7 +194,7 @@ def _settle_pairs(layout: Layout, shown: list[ShownPrice]) -> None:
     current = [price for price in shown if price.role == "current" and not layout.is_hidden(price.box)]
     for first, second in pairwise(current):
         between = layout.text.text[first.price.end : second.price.start]
-        if len(between) > 20 or first.amount == second.amount or first.price.currency != second.price.currency:
+        if len(between) > 12 or first.amount == second.amount or first.price.currency != second.price.currency:
             continue
         low, high = sorted((first, second), key=lambda price: price.amount)
         around = layout.text.text[max(first.price.start - 15, 0) : second.price.end + 15]

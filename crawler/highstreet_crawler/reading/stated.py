@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from urllib.parse import urlsplit
 
+from selectolax.lexbor import LexborNode
+
 from highstreet_core.offers import Availability, Offer
 from highstreet_crawler.reading.codes import valid_gtin
 from highstreet_crawler.reading.currencies import currency_of
@@ -30,12 +32,14 @@ _OUT_OF_STOCK = re.compile(r"out.?of.?stock|sold.?out|discontinued|\boos\b|unava
 _IN_STOCK = re.compile(r"in.?sto(?:ck|re)|limited|only|pre.?(?:order|sale)|back.?order|made.?to|available", re.I)
 _FORMER_PRICE_TYPE = re.compile(r"ListPrice|Strikethrough|MSRP|SRP", re.I)
 _SECOND_HAND = re.compile(r"used|refurbished|damaged", re.I)
+_MAX_PRODUCTS = 200
 _WORD = re.compile(r"\w+")
 
 
 def main_item(page: Page) -> Item:
     """The product whose name and address are the page's own; empty where the markup is only about others."""
-    products = [item for item in walk(page.markup.items, _OTHER_PRODUCTS) if has_type(item, *_PRODUCT_TYPES)]
+    items = walk(page.markup.items, _OTHER_PRODUCTS)
+    products = [item for item in items if has_type(item, *_PRODUCT_TYPES)][:_MAX_PRODUCTS]
     headings = [
         page.title,
         page.markup.meta.get("og:title", ""),
@@ -50,7 +54,7 @@ def main_item(page: Page) -> Item:
     alike.sort(
         key=lambda item: (not item.get("hasVariant"), not any(stated_offer(o, page).price for o in offers_of(item)))
     )
-    return {key: value for item in reversed(alike) for key, value in item.items() if value}
+    return _with_references(page, {key: value for item in reversed(alike) for key, value in item.items() if value})
 
 
 def offers_of(item: Item) -> list[Item]:
@@ -106,6 +110,15 @@ def availability_of(text: str | None) -> Availability | None:
     return "InStock" if _IN_STOCK.search(text or "") else None
 
 
+def _with_references(page: Page, item: Item) -> Item:
+    """In a `@graph`, a product names its offers, variants and brand by their `@id`."""
+    by_id = {str(other["@id"]): other for other in page.markup.all_items if "@id" in other and len(other) > 2}
+    for key in ("offers", "hasVariant", "brand", "image"):
+        if parts := items_of(item.get(key)):
+            item[key] = [by_id.get(str(part.get("@id")), part) if len(part) <= 2 else part for part in parts]
+    return item
+
+
 def _inner_offers(offer: Item) -> Iterator[Item]:
     inner = items_of(offer.get("offers"))
     shared = {key: offer[key] for key in ("priceCurrency", "availability") if key in offer}
@@ -118,7 +131,7 @@ def _likeness(item: Item, titles: list[set[str]], url: str) -> float:
     path = re.sub(r"^\w*:?//[^/]*|[?#].*", "", text_of(item.get("url")) or "").strip("/")
     if path and not urlsplit(url).path.strip("/").endswith(path):
         score -= 0.1
-    if (node := item.get("@node")) is not None and hasattr(node, "css_first") and node.css_first("h1") is not None:
+    if isinstance(node := item.get("@node"), LexborNode) and node.css_first("h1") is not None:
         score = max(score, 0.6)
     return score
 

@@ -7,24 +7,33 @@ from highstreet_crawler.reading import words
 from highstreet_crawler.reading.layout import Layout
 from highstreet_crawler.reading.text import Box
 
-_ONE_CHOICE_NAME = re.compile(r"\b(?:option|select|label|swatch\w*|sizes?|radio|stores?|pickup|collect|badge)\b")
+_ONE_CHOICE_NAME = re.compile(
+    r"^(?:option|select|label)\b"
+    r"|\b(?:swatch\w*|radio|stores?|badge|pickup|collect|sizes|size (?:item|option|list|button))\b"
+)
 _BEFORE_TITLE, _AFTER_TITLE = 600, 4_000  # characters
 _MAX_NOTICE_LENGTH = 110
 
 
-def can_be_bought(layout: Layout) -> bool:
-    """There is a buy button near the title, and it is enabled."""
-    return any(layout.distance(box.start) < 1.8 and not _is_disabled(box) for box in layout.buy_buttons[:2])
-
-
 def shown_availability(layout: Layout) -> Availability | None:
-    """By the notice nearest to the title. Themes keep a spare "sold out" for scripts, so a working button outweighs it."""
+    """By the nearest notice. Themes keep a spare "sold out" for scripts, so a working button outweighs it."""
     out, in_ = _nearest_notice(layout, words.OUT_OF_STOCK), _nearest_notice(layout, words.IN_STOCK)
-    if can_be_bought(layout):
+    if _can_be_bought(layout):
         return "InStock"
     if out is not None and (in_ is None or out <= in_ + 0.02):
         return "OutOfStock"
     return None if in_ is None else "InStock"
+
+
+def is_plainly_sold_out(layout: Layout) -> bool:
+    """Reason enough to overrule the markup: a notice close to the title, and no sign to the contrary."""
+    out = _nearest_notice(layout, words.OUT_OF_STOCK)
+    return out is not None and out < 0.6 and not _can_be_bought(layout) and not _nearest_notice(layout, words.IN_STOCK)
+
+
+def _can_be_bought(layout: Layout) -> bool:
+    """There is a buy button near the title, and it is enabled."""
+    return any(layout.distance(box.start) < 1.8 and not _is_disabled(box) for box in layout.buy_buttons[:2])
 
 
 def _nearest_notice(layout: Layout, phrases: re.Pattern[str]) -> float | None:
@@ -34,8 +43,9 @@ def _nearest_notice(layout: Layout, phrases: re.Pattern[str]) -> float | None:
     for line in text.text[position : anchor + _AFTER_TITLE].split("\n"):
         if len(line) < _MAX_NOTICE_LENGTH and "?" not in line and (found := phrases.search(line.rstrip(".!"))):
             box = text.box_at(position + found.start())
+            is_denied = phrases is words.IN_STOCK and words.OUT_OF_STOCK.search(line)
             is_one_choice = any(_ONE_CHOICE_NAME.search(outer.names) for outer in layout.own_boxes(box)[:3])
-            if not (is_one_choice or layout.is_hidden(box) or layout.is_elsewhere(box)):
+            if not (is_denied or is_one_choice or layout.is_hidden(box) or layout.is_elsewhere(box)):
                 distances.append(layout.distance(position + found.start()))
         position += len(line) + 1
     return min(distances, default=None)

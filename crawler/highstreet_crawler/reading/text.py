@@ -4,11 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
 from highstreet_crawler.reading.currencies import SIGNS
+
+MAX_LENGTH = 300_000  # characters; a page says what it costs long before that
 
 _UNREAD = frozenset({"-comment", "head", "iframe", "noscript", "script", "style", "svg", "template", "textarea"})
 _INLINE = frozenset(
@@ -29,7 +31,7 @@ _WHOLE_NUMBER_END = re.compile(r"(?<![\d.,])(?:\d+|\d{1,3}(?:([.,])\d{3})+)\Z")
 PRICE_NAME = re.compile(r"pri[cx]|preis|prezz|precio|preco|prijs|\bpris|\bcena|\bpret\b|fiyat|\bcost\b|money|amount")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Box:
     """An element, and the part of the page's text that lies within it."""
 
@@ -37,20 +39,17 @@ class Box:
     tag: str
     attributes: dict[str, str | None]
     parent: "Box | None"
+    is_hidden: bool
     start: int
     end: int = 0
+    _names: str | None = None
 
-    @cached_property
+    @property
     def names(self) -> str:
         """Its tag, classes, id and test names, as words in small letters."""
-        return _words(" ".join([self.tag, *(self.attributes.get(name) or "" for name in _NAMING_ATTRIBUTES)]))
-
-    @cached_property
-    def is_hidden(self) -> bool:
-        attributes = self.attributes
-        if "hidden" in attributes or _HIDDEN_STYLE.search(attributes.get("style") or ""):
-            return True
-        return _hides(attributes.get("class") or "")
+        if self._names is None:
+            self._names = _words(" ".join(filter(None, [self.tag, *map(self.attributes.get, _NAMING_ATTRIBUTES)])))
+        return self._names
 
     def lineage(self, limit: int = 100) -> Iterator["Box"]:
         """Itself, then its ancestors."""
@@ -92,7 +91,7 @@ class PageText:
         box: Box | None = self._open(root, root.tag or "", None)
         node = root.first_child
         while box is not None:
-            if node is None:
+            if node is None or self._length > MAX_LENGTH:
                 box.end = self._length
                 self._line_ended |= box.tag not in _INLINE or box.is_hidden
                 node, box = box.node.next, box.parent
@@ -106,7 +105,9 @@ class PageText:
                 node = node.first_child
 
     def _open(self, node: LexborNode, tag: str, parent: Box | None) -> Box:
-        box = Box(node, tag, node.attributes, parent, self._length)
+        attributes = node.attributes
+        is_hidden = "hidden" in attributes or _hides(attributes.get("class") or "", attributes.get("style") or "")
+        box = Box(node, tag, attributes, parent, is_hidden, self._length)
         self.boxes.append(box)
         self._line_ended |= tag not in _INLINE or box.is_hidden
         if tag == "input" and box.attributes.get("type") in ("submit", "button"):
@@ -114,8 +115,8 @@ class PageText:
         return box
 
     def _write(self, raw: str, box: Box) -> None:
-        text = " ".join(raw.split())
-        if not text:
+        text = " ".join(raw.split())[:MAX_LENGTH]
+        if not text or text.startswith(('{"', '[{"')):
             return
         piece = (self._joint(self._pieces[-1], text, box) if self._pieces else "") + text
         self._starts.append(self._length)
@@ -135,19 +136,21 @@ class PageText:
         if previous[-1].isdigit() and _FRACTION.match(text):
             return ""
         if previous[-1] in ".," and text[0].isdigit() and (len(previous) == 1 or previous[-2].isdigit()):
-            return "" if not self._line_ended or _is_in_price(box) else None
-        if (previous in SIGNS and text[0].isdigit()) or (text in SIGNS and previous[-1].isdigit()):
-            return "\t" if self._owners[-1].parent is box.parent and _is_in_price(box) else None
+            return "" if not self._line_ended or self._shares_price_with_previous(box) else None
         cents, whole = _CENTS.match(text), _WHOLE_NUMBER_END.search(previous[-20:])
         if cents and (not cents[1] or cents[1] in SIGNS) and _looks_like_cents(box):
             if whole:
                 return "," if whole[1] == "." else "."
-            return "" if previous[-1] == "€" else None
+            if previous[-1] == "€":
+                return ""
+        if (previous in SIGNS and text[0].isdigit()) or (text in SIGNS and previous[-1].isdigit()):
+            return "\t" if self._shares_price_with_previous(box) else None
         return None
 
-
-def _is_in_price(box: Box) -> bool:
-    return any(PRICE_NAME.search(outer.names) for outer in box.lineage(4))
+    def _shares_price_with_previous(self, box: Box) -> bool:
+        shared = next((outer for outer in box.lineage(3) if outer.start <= self._starts[-1]), None)
+        is_tight = shared is not None and self._length - shared.start < 16
+        return is_tight and any(PRICE_NAME.search(outer.names) for outer in box.lineage(4))
 
 
 def _looks_like_cents(box: Box) -> bool:
@@ -161,5 +164,5 @@ def _words(names: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _hides(classes: str) -> bool:
-    return bool(_HIDDEN_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
+def _hides(classes: str, style: str) -> bool:
+    return bool(_HIDDEN_STYLE.search(style) or (_HIDDEN_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes)))

@@ -9,50 +9,53 @@ def _phrases(*groups: str, before: str = r"(?<![^\W\d\u0e00-\uffff])", after: st
 
 
 BUY = _phrases(
-    r"add (?:item )?to (?:my |shopping )?(?:cart|bag|basket|trolley|order)|buy(?: it)? now|buy$|order now|pre-?order",
-    r"in den (?:waren|einkaufs)|jetzt (?:kaufen|bestellen)|kaufen$|ajouter au panier|j'achète|acheter|commander$",
-    r"añadir a(?:l| la) (?:carr|cesta|bolsa)|agregar al? |comprar|aggiungi al carrello|acquista|compra ora",
+    r"add (?:item )?to (?:my |your |shopping )?(?:cart|bag|basket|trolley|order)|buy(?: it)? now|buy$|order now",
+    r"pre-?order|in den (?:waren|einkaufs)|jetzt (?:kaufen|bestellen)|kaufen$|ajouter au panier|j'achète|acheter",
+    r"commander$|añadir a(?:l| la) (?:carr|cesta|bolsa)|agregar al? |comprar|aggiungi al carrello|acquista|compra ora",
     r"adicionar ao (?:carrinho|cesto)|in (?:de |het |mijn )?(?:winkel|mandje)|toevoegen aan winkel|bestel(?:len| nu)",
-    r"l[äæe]gg? i (?:\w*korg|\w*kurv|kundvagn)|k[öø]p$|kjøp|køb|lisää ostoskoriin|lisa ostukorvi|(?:ielikt|pievienot) groz",
-    r"į krepšelį|do koszyka|kup teraz|do košík[ua]|koupit|kúpiť|kosárba|adaug[aă] [iî]n co[sșş]|cumpără|v košarico",
-    r"u (?:košaricu|korpu)|в корзину|купить|купити|до кошика|в кошик|купи$|в количката|στο καλάθι|sepete ekle|satın al",
-    r"加入購物車|加入购物车|立即[購购][買买]|カートに(?:入れる|追加)|장바구니|구매하기|أضف إلى|הוסף לסל|thêm vào giỏ|mua ngay|beli sekarang",
+    r"l[äæe]gg? i (?:\w*korg|\w*kurv|kundvagn)|k[öø]p$|kjøp|køb|lisää ostoskoriin|lisa ostukorvi",
+    r"(?:ielikt|pievienot) groz|į krepšelį|do koszyka|kup teraz|do košík[ua]|koupit|kúpiť|kosárba",
+    r"adaug[aă] [iî]n co[sșş]|cumpără|v košarico|u (?:košaricu|korpu)|в корзину|купить|купити|до кошика|в кошик|купи$",
+    r"в количката|στο καλάθι|sepete ekle|satın al|加入購物車|加入购物车|立即[購购][買买]|カートに(?:入れる|追加)",
+    r"장바구니|구매하기|أضف إلى|הוסף לסל|thêm vào giỏ|mua ngay|beli sekarang",
 )
 OUT_OF_STOCK = _phrases(
     r"out of stock|sold out|(?:currently|temporarily) (?:unavailable|not available)|no longer (?:available|in stock)",
     r"(?:product|item) is (?:unavailable|not available)|not in stock|unavailable$|not available$|discontinued$",
     r"(?:notify|e-?mail) me when (?:it.s |this is )?(?:back |available|in stock)|ausverkauft|vergriffen",
     r"nicht (?:mehr )?(?:verfügbar|lieferbar|vorrätig|auf lager|erhältlich)|rupture de stock|en rupture|épuisé",
-    r"indisponible|(?:non|plus|pas) disponible|agotado|sin (?:stock|existencias)|no (?:está )?disponible|fuera de stock",
-    r"esaurit[oa]|non (?:è )?(?:più |attualmente )?disponibile|esgotado|indispon[ií]vel|fora de estoque|sem (?:stock|estoque)",
-    r"uitverkocht|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar|verkrijgbaar)|slut i lager|slutsåld|tillfälligt slut",
-    r"u[dt]solgt|ikke på lager|ej i lager|loppuunmyyty|ei (?:varastossa|saatavilla|ole saadaval)|läbi müüdud|laost otsas",
-    r"nav pieejam|izpārdot|išparduot|niedostępny|brak (?:w magazynie|na stanie|towaru)|wyprzedan|v[yý]pr[eo]d[aá]n",
-    r"není skladem|nedostupn|elfogyott|nincs (?:raktáron|készleten)|stoc epuizat|indisponibil|ni na zalogi|razprodano",
-    r"rasprodano|nema na (?:stanju|zalihi)|нет в наличии|нет в продаже|распродан|закончился|немає в наявності|изчерпан",
-    r"няма наличност|не е наличен|εξαντλήθηκε|μη διαθέσιμο|tükendi|stokta yok|售完|售罄|缺[貨货]|已下架|在庫切れ|在庫なし|売り切れ",
-    r"품절|판매\s?종료|غير متوفر|نفدت الكمية|אזל|hết hàng|stok habis|สินค้าหมด",
+    r"indisponible|(?:non|plus|pas) disponible|agotado|sin (?:stock|existencias)|no (?:está )?disponible",
+    r"fuera de stock|esaurit[oa]|non (?:è )?(?:più |attualmente )?disponibile|esgotado|indispon[ií]vel|fora de estoque",
+    r"sem (?:stock|estoque)|uitverkocht|niet (?:meer )?(?:op voorraad|leverbaar|beschikbaar|verkrijgbaar)|slut i lager",
+    r"slutsåld|tillfälligt slut|u[dt]solgt|ikke på lager|ej i lager|loppuunmyyty",
+    r"ei (?:varastossa|saatavilla|ole saadaval)|pole (?:hetkel )?saadaval|läbi müüdud|laost otsas|nav pieejam|izpārdot",
+    r"išparduot|niedostępny|brak (?:w magazynie|na stanie|towaru)|wyprzedan|v[yý]pr[eo]d[aá]n|není skladem|nedostupn",
+    r"elfogyott|nincs (?:raktáron|készleten)|stoc epuizat|indisponibil|ni na zalogi|razprodano|rasprodano",
+    r"nema na (?:stanju|zalihi)|нет в наличии|нет в продаже|распродан|закончился|немає в наявності|изчерпан",
+    r"няма наличност|не е наличен|εξαντλήθηκε|μη διαθέσιμο|tükendi|stokta yok|售完|售罄|缺[貨货]|已下架|在庫切れ",
+    r"在庫なし|売り切れ|품절|판매\s?종료|غير متوفر|نفدت الكمية|אזל|hết hàng|stok habis|สินค้าหมด",
 )
 IN_STOCK = _phrases(
-    r"in stock|available(?: now| online)?$|ready to ship|auf lager|lieferbar|vorrätig|sofort verfügbar|en stock",
-    r"disponibil(?:e|ità immediata)|disponible$|hay existencias|em (?:stock|estoque)|op voorraad|i lager|på lager",
-    r"varastossa|laos$|w magazynie|dostępny|sklad[eo]m|raktáron|készleten|[iî]n stoc|na zalogi|в наличии|в наявності",
-    r"в наличност|наличен|διαθέσιμο|stokta|有[貨货]|現貨|在庫あり|còn hàng",
+    r"(?<!back )in stock|available(?: now| online)?$|ready to ship|auf lager|lieferbar|vorrätig|sofort verfügbar",
+    r"en stock|disponibil(?:e|ità immediata)|disponible$|hay existencias|em (?:stock|estoque)|op voorraad|i lager",
+    r"på lager|varastossa|laos$|w magazynie|dostępny|sklad[eo]m|raktáron|készleten|[iî]n stoc|na zalogi|в наличии",
+    r"в наявності|в наличност|наличен|διαθέσιμο|stokta|有[貨货]|現貨|在庫あり|còn hàng",
 )
 FORMER_PRICE = _phrases(
     r"was|rrp|r\.r\.p|m\.?s?\.?r\.?p|list(?: price)?|reg|regular(?:ly)?|orig(?:inal(?:ly)?)?(?: price)?|compare at",
     r"(?:retail|old|previous|normal) price|previously|statt|uvp|vorher|bisher|ehem|alter preis|au lieu de|avant",
     r"prix (?:conseillé|initial|barré|de référence|public)|ancien prix|antes|pvp?r|precio (?:anterior|recomendado)",
     r"prezzo (?:consigliato|di listino|precedente)|anziché|invece di|adviesprijs|van|ord|före|før|førpris|prp",
-    r"cena (?:regularna|katalogowa)|(?:původní|běžná|stara|redna) cena|pre[tț] vechi|старая цена|原[價价]|定[價价価]|정가",
+    r"cena (?:regularna|katalogowa)|(?:původní|běžná|stara|redna) cena|pre[tț] vechi|старая цена|原[價价]|定[價价価]",
+    r"정가",
     after=r"[\s:.*¹²]*\Z",
 )
 NOT_A_PRICE_BEFORE = _phrases(
     r"sav(?:e|ings?)(?: of| up to)?|over|above|orders? (?:of|from)|spend|up to|worth|value|extra|deposit|fee|discount",
-    r"(?:payments?|instal+ments?) of|\d+ ?[x×](?: de)?|spar\w*|ersparnis|rabatt|über|pfand|raten? (?:von|à)|[ée]conomi\w+",
-    r"dès|remise|dont|éco-?part\w*|ahorr\w+|descuento|cuotas de|risparmi\w*|sconto|poup\w+|bespaar\w*|korting|boven",
-    r"oszczędzasz|ušetříte|sleva|экономия|скидка|выгода|кешбэк|cashback|(?:sub)?total|lowest price[^\n]{0,40}",
-    r"(?:niedrigster|najniższa|nejnižší)[^\n]{0,50}|省|折",
+    r"(?:payments?|instal+ments?) of|\d+ ?[x×](?: de)?|spar\w*|ersparnis|rabatt|über|pfand|raten? (?:von|à)",
+    r"[ée]conomi\w+|dès|remise|dont|éco-?part\w*|ahorr\w+|descuento|cuotas de|risparmi\w*|sconto|poup\w+|bespaar\w*",
+    r"korting|boven|oszczędzasz|ušetříte|sleva|экономия|скидка|выгода|кешбэк|cashback|(?:sub)?total",
+    r"lowest price[^\n]{0,40}|(?:niedrigster|najniższa|nejnižší)[^\n]{0,50}|省|折",
     after=r"[\s:.*]*\Z",
 )
 NOT_A_PRICE_AFTER = _phrases(
@@ -67,19 +70,23 @@ SHIPPING = _phrases(
     r"dostava|poštnina|доставк|μεταφορικά|kargo|[運运][費费]|送料|배송비",
 )
 FREE = _phrases(
-    r"free|kostenlos|kostenfrei|gratis|grátis|gratuit|offerte?|fri\b|darmow|zdarma|ingyenes|бесплатн|ücretsiz|無料|免|무료",
+    r"free|kostenlos|kostenfrei|gratis|grátis|gratuit|offerte?|fri\b|darmow|zdarma|ingyenes|бесплатн|ücretsiz|無料|免",
+    r"무료",
     before="",
 )
 CONDITION = _phrases(
     r"over|above|orders?|from|spend|if|members?|ab|über|dès|partir|desde|oltre|vanaf|boven|od|от|över", after=r"\b"
 )
-_TAX = r"(?:\d[\d,.]*\s?%\s?)?(?:vat|gst|tax|mwst|ust\b|mehrwert|tva|iva\b|btw|moms|mva|alv|dph|ddv|pdv|áfa|ндс|ддс|пдв|kdv)"
+_TAX = (
+    r"(?:\d[\d,.]*\s?%\s?)?(?:gesetzl\w*\.? )?"
+    r"(?:vat|gst|tax|mwst|ust\b|mehrwert|tva|iva\b|btw|moms|mva|alv|dph|ddv|pdv|áfa|ндс|ддс|пдв|kdv)"
+)
 TAX_INCLUDED = _phrases(
-    rf"(?:in[ck]l?\w*|con|com|met|sis|s|vč\w*|z|с|cu)\.?\s?(?:(?:of|all|der|gesetzl\w*)\.? )*{_TAX}",
+    rf"(?:in[ck]l?\w*|con|com|met|sis|s|vč\w*|z|с|cu)\.?\s?(?:(?:of|all|der) )*{_TAX}",
     rf"{_TAX}\w*\.? (?:inc|compris|dahil)|ttc\b|brutto|税込|含[税稅]",
 )
 TAX_EXCLUDED = _phrases(
-    rf"(?:e[xs][ck]?l?\w*|zzgl|plus|\+|ohne|without|hors|sin|sem|senza|zonder|be?r?e?z|без|f[aă]r[aă])\.?\s?(?:gesetzl\w*\.? )?{_TAX}",
+    rf"(?:e[xs][ck]?l?\w*|zzgl|plus|\+|ohne|without|hors|sin|sem|senza|zonder|be?r?e?z|без|f[aă]r[aă])\.?\s?{_TAX}",
     rf"{_TAX}\w*\.? (?:e[xs]cl|no incl|not incl|hariç)|(?-i:HT)\b|netto|税[抜別]",
     before=r"(?<![^\W\d])",
 )
@@ -90,35 +97,40 @@ UNIT = _phrases(
     before="",
     after=r"(?!\w)",
 )
+PER_UNIT = re.compile(rf"[\s*]*(?:/|per|pro|je|par|le|al|por|za|за)\s*({UNIT.pattern})", re.I)
 RELATED_HEADING = _phrases(
     r"related|similar|you (?:may|might) (?:also )?(?:like|be)|customers (?:also|who)|people also|recently viewed",
-    r"(?:frequently|often) bought|recommended|sponsored|more from|complete the|goes well|ähnliche|kunden (?:kauften|, die)",
-    r"wird oft zusammen|zuletzt angesehen|das könnte|passendes zubehör|produits (?:similaires|associés|fréquemment)",
-    r"vous aimerez|productos (?:relacionados|similares)|también te|prodotti (?:correlati|simili)|spesso comprati",
-    r"produtos relacionados|gerelateerde|vergelijkbare|liknande|podobn[eé]|похожие|с этим товаром|рекомендуем",
+    r"(?:frequently|often) bought|recommended|sponsored|more from|complete the|goes well|ähnliche",
+    r"kunden (?:kauften|, die)|wird oft zusammen|zuletzt angesehen|das könnte|passendes zubehör",
+    r"produits (?:similaires|associés|fréquemment)|vous aimerez|productos (?:relacionados|similares)|también te",
+    r"prodotti (?:correlati|simili)|spesso comprati|produtos relacionados|gerelateerde|vergelijkbare|liknande",
+    r"podobn[eé]|похожие|с этим товаром|рекомендуем",
     before=r"\A",
 )
 
 _NUMBER = r"(?:n[or°º]\.?|number|nummer|#)"
 SKU_LABEL = _phrases(
-    rf"sku(?: {_NUMBER}| code| id)?|(?:product|item|article|stock|catalog(?:ue)?|order|style)\s?(?:code|id|ref|{_NUMBER})",
+    rf"sku(?: {_NUMBER}| code| id)?",
+    rf"(?:product|item|article|stock|catalog(?:ue)?|order|style)\s?(?:code|id|ref|{_NUMBER})",
     rf"(?:art(?:ikel|ikkel|icle)?|best(?:ell)?|produkt|vare|tuote|prod|kat)\.?[-\s]?(?:{_NUMBER}|numero|code|id)",
     r"r[ée]f(?:[ée]rence|erencia|erência)?\.?(?: (?:produit|article|interne))?|code (?:produit|article)|productcode",
     r"c[oó]d(?:igo|ice)?\.?(?: (?:d[eo]l? )?(?:produ[cts]+o?|prodotto|articolo|art[ií]culo))?|riferimento|code",
     r"k[oó]d(?: (?:produktu|towaru|zboží))?|(?:nr|numer) (?:ref\w*\.?|katalogowy|produktu|artykułu)|indeks|cikkszám",
-    r"tootekood|tuotekoodi|(?:preces|produkta) kods|prekės kodas|šifra(?: (?:artikla|izdelka|proizvoda))?|(?:ürün|stok) kodu",
-    r"артикул|арт\.|код(?: (?:товара|товару|продукта|на продукта))?|κωδικός(?: προϊόντος)?|מק\"ט|mã (?:sản phẩm|sp)",
-    r"商品(?:編號|编号|番号|コード)|[貨货][號号]|品番|상품\s?(?:번호|코드)",
+    r"tootekood|tuotekoodi|(?:preces|produkta) kods|prekės kodas|šifra(?: (?:artikla|izdelka|proizvoda))?",
+    r"(?:ürün|stok) kodu|артикул|арт\.|код(?: (?:товара|товару|продукта|на продукта))?|κωδικός(?: προϊόντος)?|מק\"ט",
+    r"mã (?:sản phẩm|sp)|商品(?:編號|编号|番号|コード)|[貨货][號号]|品番|상품\s?(?:번호|코드)",
     before="",
 )
 GTIN_LABEL = _phrases(r"(?:ean|gtin|upc|isbn|jan)(?:[-\s]?(?:8|1[234]|code|nummer))?|barcode|штрих-?код", before="")
 MPN_LABEL = _phrases(
     rf"mpn|(?:manufacturer(?:.s)? |mfr\.? |mfg\.? )?part\s?{_NUMBER}|(?:item )?model {_NUMBER}|modellnummer",
-    r"manufacturer (?:code|reference)|hersteller-?(?:artikel)?-?(?:nummer|nr\.?)|réf(?:érence|\.) (?:fabricant|constructeur)",
-    r"numéro du modèle(?: de l.article)?|numero modello(?: articolo)?|codice produttore|kod producenta",
+    r"manufacturer (?:code|reference)|hersteller-?(?:artikel)?-?(?:nummer|nr\.?)",
+    r"réf(?:érence|\.) (?:fabricant|constructeur)|numéro du modèle(?: de l.article)?|numero modello(?: articolo)?",
+    r"codice produttore|kod producenta",
     before="",
 )
 BRAND_LABEL = _phrases(
-    r"brand(?: name)?|manufacturer|marke|hersteller|marque|marca|merk|märke|marka|producent|značka|výrobce|бренд|производитель|品牌",
+    r"brand(?: name)?|manufacturer|marke|hersteller|marque|marca|merk|märke|marka|producent|značka|výrobce|бренд",
+    r"производитель|品牌",
     before="",
 )

@@ -59,10 +59,10 @@ def test_every_kind_of_change(history):
     history.record(1, product("tee", {"S": 8, "M": -11, "L": None}), product("bag", {"S": 30}))
     history.record(2, product("tee", {"S": 8, "M": 11, "L": 9}), product("bag", {"S": 30}), product("cap", {"S": 5}))
     assert history.changes() == {
-        (1, "tee", "S", "down"), (1, "tee", "M", "up"), (1, "tee", "M", "out of stock"), (1, "tee", "L", "out of stock"),
-        (1, "tee", "XL", "delisted"), (1, "cap", "S", "delisted"), (1, "bag", "S", "new"),
-        (2, "tee", "M", "back in stock"), (2, "tee", "L", "back in stock"), (2, "tee", "L", "down"),
-        (2, "cap", "S", "new"),
+        (1, "tee", "S", "down"), (1, "tee", "M", "up"), (1, "tee", "M", "out of stock"),
+        (1, "tee", "L", "out of stock"), (1, "tee", "XL", "delisted"), (1, "cap", "S", "delisted"),
+        (1, "bag", "S", "new"), (2, "tee", "M", "back in stock"), (2, "tee", "L", "back in stock"),
+        (2, "tee", "L", "down"), (2, "cap", "S", "new"),
     }  # fmt: skip
     sql = "SELECT old_price, price, round(change_share, 2) FROM price_changes WHERE change = 'down'"
     assert history.rows(sql) == [(10, 8, -0.2), (12, 9, -0.25)]

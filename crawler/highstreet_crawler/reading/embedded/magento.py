@@ -65,6 +65,4 @@ def _offer(configuration: Item, child: str, options: dict[str, str]) -> Offer:
 
 
 def _amount(configuration: Item, child: str, kind: str) -> Decimal | None:
-    """Tax leaves amounts such as 19.990001."""
-    amount = parse_stated_amount(object_at(configuration, "optionPrices", child, kind).get("amount"))
-    return round(amount, 2) if amount else None
+    return parse_stated_amount(object_at(configuration, "optionPrices", child, kind).get("amount")) or None

@@ -39,7 +39,7 @@ def read(page: Page, item: Item) -> Embedded | None:
 
 
 def _options(group: Item, pairs: list[tuple[Item, Item]]) -> list[dict[str, str]] | None:
-    """By the variants' properties; failing that by their names, codes or addresses. None if nothing tells them apart."""
+    """By properties, or else by names, codes or addresses. None if nothing tells the variants apart."""
     varies_by = [(text_of(name) or "").rpartition("/")[2] for name in as_list(group.get("variesBy"))]
     properties = [_properties(product, [*_PROPERTIES, *varies_by]) for product, _ in pairs]
     varying = {
