@@ -62,7 +62,8 @@ class Graph:
 
         def work(transaction: ManagedTransaction) -> list[Record]:
             self._may_write()
-            return [list(transaction.run(cypher(name), values)) for name, values in statements][0]
+            results = [list(transaction.run(cypher(name), values)) for name, values in statements]
+            return results[0]
 
         with self._session() as session:
             return session.execute_write(work)

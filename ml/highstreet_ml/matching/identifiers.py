@@ -1,0 +1,21 @@
+"""GTINs and part numbers, which settle a pair before any model is asked."""
+
+from collections.abc import Iterable
+
+from highstreet_crawler.reading.codes import valid_gtin
+from highstreet_ml.matching.listings import Listing, fold, squash
+
+_SHORTEST_PART_NUMBER = 4
+_PLACEHOLDERS = {"none", "null", "unknown", "generic", "unbranded"}
+
+
+def gtins_in(texts: Iterable[str | None]) -> frozenset[str]:
+    """The valid ones, at 14 digits, so that a UPC equals its EAN."""
+    return frozenset(gtin.zfill(14) for text in texts if (gtin := valid_gtin(text)))
+
+
+def identifiers_of(listing: Listing) -> set[str]:
+    """Two listings that share one are the same product. Different GTINs prove nothing: they may be other variants."""
+    brand, mpn = squash(fold(listing.brand)), squash(fold(listing.mpn))
+    is_telling = brand and len(mpn) >= _SHORTEST_PART_NUMBER and not mpn.isalpha() and brand not in _PLACEHOLDERS
+    return {*listing.gtins, f"{brand} {mpn}"} if is_telling else set(listing.gtins)

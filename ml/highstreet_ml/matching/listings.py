@@ -1,0 +1,107 @@
+"""A product as one shop lists it, and the parts of it that are compared."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+
+import msgspec
+
+MAX_TITLE_CHARS = 400
+
+_CHUNK = re.compile(r"\w+(?:[-/.]\w+)*")
+_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_UNITS = (
+    "gb|mb|tb|mp|megapixels?|ghz|mhz|hz|mm|cm|m|ft|feet|foot|inch(?:es)?|in|w|watts?|v|volts?|mah|x|p|g|kg|oz|lbs?|ml|l"
+    "|ports?|pack|pk|sheets?|channel|rpm|dpi|th|nd|rd|st"
+)
+_MEASURE = re.compile(rf"(?<![\w.])(\d+(?:\.\d+)?)[ -]?({_UNITS}|['\"])(?!\w)")
+_UNIT_SPELLINGS = {
+    "megapixel": "mp", "feet": "ft", "foot": "ft", "inch": "in", "inche": "in", "'": "in", '"': "in", "watt": "w",
+    "volt": "v", "pk": "pack",
+}  # fmt: skip
+_COLOUR_SPELLINGS = {
+    "black": "black blk schwarz noir nero negro zwart",
+    "white": "white wht weiss blanc bianco blanco wit",
+    "red": "red rot rouge rosso rojo rood",
+    "blue": "blue blau bleu blu azul blauw",
+    "green": "green grun vert verde groen",
+    "yellow": "yellow gelb jaune giallo amarillo geel",
+    "grey": "grey gray grau gris grigio grijs graphite charcoal",
+    "silver": "silver silber argent argento plata zilver",
+    "pink": "pink rosa rose roze",
+    "purple": "purple violet lila plum",
+    "brown": "brown braun marron marrone bruin",
+    **{name: name for name in "orange gold beige navy clear cyan magenta stainless bisque cherry teal ivory".split()},
+}
+COLOURS = {spelling: name for name, spellings in _COLOUR_SPELLINGS.items() for spelling in spellings.split()}
+
+
+class Listing(msgspec.Struct, frozen=True):
+    """Prices that are compared must be in one currency."""
+
+    title: str
+    brand: str = ""
+    mpn: str = ""
+    price: Decimal | None = None
+    gtins: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Parts:
+    """Worked out once for a listing, however many others it is compared with."""
+
+    text: str  # the title, folded
+    squashed: str  # title, brand and part number without spaces or punctuation
+    words: tuple[str, ...]
+    brand: str
+    mpn: str
+    codes: tuple[str, ...]  # what looks like a model number, the likeliest first
+    pieces: frozenset[str]  # chunks, and neighbours joined: what another shop's code may be found as
+    numbers: frozenset[str]
+    measures: frozenset[tuple[str, str]]  # unit and amount
+    colours: frozenset[str]
+    price: float | None
+
+
+def split_listing(listing: Listing) -> Parts:
+    text, brand, mpn = (fold(value[:MAX_TITLE_CHARS]) for value in (listing.title, listing.brand, listing.mpn))
+    without_measures = _MEASURE.sub(" ", text)
+    chunks = [squash(chunk) for chunk in _CHUNK.findall(text)]
+    mpn_chunks = [squash(chunk) for chunk in _CHUNK.findall(mpn)]
+    codes = [squash(chunk) for chunk in _CHUNK.findall(without_measures)]
+    codes = sorted((code for code in codes if len(code) > 2 and not code.isalpha()), key=len, reverse=True)
+    own_code = max((chunk for chunk in mpn_chunks if not chunk.isalpha()), key=len, default="")
+    if len(own_code) < 4 and len(mpn_chunks) <= 2:
+        own_code = squash(mpn)
+    words = tuple(dict.fromkeys(_WORD.findall(text)))
+    return Parts(
+        text=text,
+        squashed=f"{squash(text)} {squash(brand)} {squash(mpn)}",
+        words=words,
+        brand=squash(brand),
+        mpn=own_code,
+        codes=tuple(dict.fromkeys([own_code, *codes] if own_code else codes))[:5],
+        pieces=frozenset([*chunks, *mpn_chunks, squash(mpn), *map("".join, pairwise(chunks))]) - {""},
+        numbers=frozenset(chunk for chunk in re.findall(r"(?<![\w.-])\d{1,3}(?:\.\d+)?(?![\d])", text)),
+        measures=frozenset((_unit(unit), amount.removesuffix(".0")) for amount, unit in _MEASURE.findall(text)),
+        colours=frozenset(COLOURS[word] for word in words if word in COLOURS),
+        price=float(listing.price) if listing.price and listing.price > 0 else None,
+    )
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents and trade marks."""
+    text = re.sub("[™®©]", "", text).casefold()
+    return text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def squash(text: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", text)
+
+
+def _unit(spelling: str) -> str:
+    singular = spelling.removesuffix("s")
+    return _UNIT_SPELLINGS.get(singular, singular)
