@@ -19,7 +19,7 @@ _TAIL_BYTES = 32_000
 # The most telling first: a root cause, a tool's first complaint, MongoDB's error, a line that sounds like one, any.
 _CAUSES = (
     (re.compile(r"^\s*(?:Caused by|cause): (.+)", re.MULTILINE), -1),
-    (re.compile(r"^(?:\[ERROR\]|error:|highstreet:) (.+)", re.MULTILINE), 0),
+    (re.compile(r"^(?:\[ERROR\]|error:|highstreet:) (.+(?:(?<=:)\n.+)?)", re.MULTILINE), 0),
     (re.compile(r'"s":"[EF]", +"c":"(?!ASSERT).*?"msg":(.+)}'), -1),
     (re.compile(r"^(\S.*(?:Error|Exception|ERROR|exception).*)", re.MULTILINE), -1),
     (re.compile(r"^\s*(\S.*)", re.MULTILINE), -1),

@@ -9,6 +9,7 @@ from highstreet.stack.steps import last_complaint, migrate_once
         ("Exception: no start\n\tat a\nCaused by: outer\n\tat b\nCaused by: disk full\n\tat c\n", "disk full"),
         ("[INFO] BUILD FAILURE\n[ERROR] Could not transfer a jar\n[ERROR] Re-run Maven\n", "Could not transfer a jar"),
         ("Traceback:\n  File x\n    raise OSError\nOSError: no space\nbye\n", "OSError: no space"),
+        ("[ERROR] No plugin:\n[ERROR] \tPKIX path\n[ERROR] Help\n", "No plugin: [ERROR] PKIX path"),
         ("one\ntwo\n\n", "two"),
         ("", "it printed nothing"),
     ],
