@@ -36,14 +36,17 @@
   // ---- Permission ----
 
   let consented = !option("consent");
-  let optedOut = store("getItem", prefix);
-  const allowed = () => consented && !optedOut && !navigator.globalPrivacyControl && !document.prerendering;
+  let optedOut;
+  const objects = () => optedOut || store("getItem", prefix) || navigator.globalPrivacyControl;
+  const allowed = () => consented && !objects() && !document.prerendering;
 
   // ---- Identity ----
 
   // A cookie holds these, so that tabs and subdomains share them. Without cookies they last as long as the page.
   let user, session, seen, counter;
   let referrer = document.referrer;
+  const user_agent = navigator.userAgent;
+  const touch_points = navigator.maxTouchPoints;
 
   const readCookie = safely(() => document.cookie.split(prefix + "=")[1].split(";")[0].split("."));
   const writeCookie = safely((value, seconds) => {
@@ -108,7 +111,7 @@
     if (!allowed() || !user || !queue.size) return;
     let size = 0;
     const batch = [...queue].filter(([, text], index) => (size += text.length) < 50000 || !index);
-    const head = JSON.stringify({ site, user, sent_ms: Date.now(), touch_points: navigator.maxTouchPoints });
+    const head = JSON.stringify({ site, user, sent_ms: Date.now(), user_agent, touch_points });
     const body = `${head.slice(0, -1)},"events":[${batch.map(([, text]) => text)}]}`;
     const post = (keepalive) =>
       fetch(endpoint, { method: "POST", body, keepalive, credentials: "omit", referrerPolicy: "no-referrer" })
@@ -124,8 +127,8 @@
         });
     if (!leaving) post(false);
     // A beacon gives no answer, so its events stay in storage. If it is refused, try both other ways out.
-    else if (!navigator.sendBeacon?.(endpoint, body)) [true, false].forEach(post);
-    else schedule();
+    else if (navigator.sendBeacon?.(endpoint, body)) batch.forEach(([key]) => queue.delete(key));
+    else [true, false].forEach(post);
   };
 
   // ---- Elements ----
@@ -301,15 +304,16 @@
   };
   for (const type of ["beforeunload", "invalid", "toggle"]) on(type, react);
   on("pagehide", leave);
-  on("visibilitychange", () => document.hidden && leave());
+  on("visibilitychange", () => (document.hidden ? leave() : start()));
 
   // ---- Start, and what the page can call ----
 
   const start = safely(() => {
     if (allowed()) {
       storedKeys()?.forEach((key) => queue.set(key, store("getItem", key)));
+      schedule();
       view();
-    } else if (optedOut || navigator.globalPrivacyControl) erase();
+    } else if (objects()) erase();
   });
 
   const erase = () => {

@@ -76,7 +76,7 @@ def _set_source(event: Event, referrer: str, site: Site) -> None:
     referrer, host = _read_url(referrer)
     event.referrer = None if not referrer or (host and site.has_host(host)) else referrer
     for name, value in reversed(_UTM.findall(event.url)):
-        setattr(event, name.casefold(), mask_text(unquote_plus(value))[:200])
+        setattr(event, name.casefold(), mask_text(unquote_plus(value).replace("\0", ""))[:200])
 
 
 def _read_value(value: str | float) -> str | None:

@@ -97,8 +97,8 @@ class Collector:
 
     async def _pixel(self, scope: Scope) -> Answer:
         received_ms = now_ms()
-        batch, user_agent = read_pixel(scope.query_string, received_ms)
-        refusal = await self._intake.take(batch, [], user_agent or scope.headers.get("user-agent", ""), received_ms)
+        batch = read_pixel(scope.query_string, received_ms)
+        refusal = await self._intake.take(batch, [], scope.headers.get("user-agent", ""), received_ms)
         return _refuse(refusal) if refusal else _PIXEL
 
 

@@ -43,8 +43,12 @@ class Intake:
 
     async def run(self) -> None:
         """The work between requests. It ends only with an error."""
-        await self._devices.find(_COMMON_AGENT)
-        await asyncio.gather(self._sink.keep_connected(), self._sites.keep_current(), self._keep_reporting())
+        await asyncio.gather(
+            self._sink.keep_connected(),
+            self._sites.keep_current(),
+            self._keep_reporting(),
+            self._devices.find(_COMMON_AGENT),
+        )
 
     async def take(
         self, batch: Batch[Hit], unreadable: list[Refusal], user_agent: str, received_ms: int
@@ -55,6 +59,8 @@ class Intake:
             site = await self._sites.get(batch.site)
             self._rate.admit(batch.site, batch.user, hits, received_ms)
             device = await self._devices.find(user_agent, batch.touch_points)
+            if device != "bot" and batch.user_agent not in ("", user_agent):
+                device = await self._devices.find(user_agent := batch.user_agent, batch.touch_points)
             if device == "bot":
                 self.count(Refusal("bot", user_agent), batch.site, hits)
                 return None

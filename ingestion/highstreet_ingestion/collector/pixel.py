@@ -17,11 +17,11 @@ _BETWEEN_FIELDS = re.compile(r",(?=[a-z]{1,3}:)")
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,20})?")
 
 
-def read_pixel(query: str, received_ms: int) -> tuple[Batch[Hit], str]:
-    """A batch of one hit, and the user agent that the query names, if any. Raises Refusal."""
+def read_pixel(query: str, received_ms: int) -> Batch[Hit]:
+    """A batch of one hit. Raises Refusal."""
     if len(query) > MAX_QUERY_BYTES:
         raise Refusal("too large", f"a pixel's query is limited to {MAX_QUERY_BYTES:,} bytes", status=413)
-    raw = dict(pair.partition("=")[::2] for pair in query.split("&"))
+    raw = dict(pair.partition("=")[::2] for pair in query.replace("%00", "%EF%BF%BD").split("&"))
     if missing := [key for key in ("id", "u", "i", "e", "p") if not raw.get(key)]:
         raise Refusal("bad pixel", f"missing {', '.join(missing)}")
     site, user, session, kind, url, pointer, user_agent = (
@@ -40,11 +40,11 @@ def read_pixel(query: str, received_ms: int) -> tuple[Batch[Hit], str]:
         "x": _read_pixels(left),
         "y": _read_pixels(top),
     }
+    batch = {"site": site, "user": user, "sent_ms": received_ms, "user_agent": user_agent, "events": [hit]}
     try:
-        batch = msgspec.convert({"site": site, "user": user, "sent_ms": received_ms, "events": [hit]}, Batch[Hit])
+        return msgspec.convert(batch, Batch[Hit])
     except msgspec.ValidationError as error:
         raise refusal_for(error, "bad pixel") from error
-    return batch, user_agent
 
 
 def _read_elements(raw: str) -> list[dict[str, object]]:

@@ -1,5 +1,7 @@
 """The batch that the tracker posts, with the limits of every field."""
 
+import re
+from contextlib import suppress
 from typing import Annotated, Generic, TypeVar
 
 import msgspec
@@ -63,6 +65,7 @@ class Batch(msgspec.Struct, Generic[Item], kw_only=True):
     site: Id
     user: Id
     sent_ms: Clock  # on the same clock as each hit's `clock_ms`
+    user_agent: str = ""  # where it is empty, the request's header counts
     touch_points: Count = 0
     events: Annotated[list[Item], Meta(min_length=1, max_length=MAX_EVENTS)]
 
@@ -71,14 +74,16 @@ _decode_whole = msgspec.json.Decoder(Batch[Hit]).decode
 _decode_envelope = msgspec.json.Decoder(Batch[msgspec.Raw]).decode
 _decode_hit = msgspec.json.Decoder(Hit).decode
 _UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+# No store takes a NUL, or the half of a surrogate pair that is left when a browser cuts a string.
+_ESCAPE = re.compile(rb"(?P<sound>\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\u0000|\\ud[89a-f]\w\w", re.IGNORECASE)
 
 
 def read_batch(body: bytes) -> tuple[Batch[Hit], list[Refusal]]:
     """The batch with its good hits, and a refusal for each bad one. Raises Refusal if it is bad as a whole."""
-    try:
-        return _decode_whole(body), []
-    except _UNREADABLE:
-        return _read_hit_by_hit(body)
+    if b"\\" not in body or b"\\u0000" not in body:  # the first test is much the quicker
+        with suppress(*_UNREADABLE):
+            return _decode_whole(body), []
+    return _read_hit_by_hit(_ESCAPE.sub(lambda escape: escape["sound"] or rb"\ufffd", body))
 
 
 def _read_hit_by_hit(body: bytes) -> tuple[Batch[Hit], list[Refusal]]:

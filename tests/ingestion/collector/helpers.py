@@ -18,7 +18,7 @@ from highstreet_ingestion.records import decode_record
 from highstreet_ingestion.topic import PARTITIONS, delete_topic, ensure_topic, open_consumer
 
 
-def wait_until(condition, timeout_s=60):
+def wait_until(condition, timeout_s=30):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -64,7 +64,7 @@ class RunningCollector:
             return self.client.get("/health").json()
 
     def wait_until_healthy(self):
-        wait_until(lambda: self.health() == {"kafka": True, "sites": True})
+        wait_until(lambda: self.health() == {"kafka": True, "sites": True}, timeout_s=120)
         return self
 
     def add_site(self, site):

@@ -122,10 +122,11 @@ def test_one_hasty_user_is_slowed_down_and_others_are_not(collector):
     assert collector.post(make_batch()).status_code == 204
 
 
-def test_bots_are_answered_and_counted_but_not_kept(collector, topic, site):
-    batch = make_batch(site=site)
+@pytest.mark.parametrize(("in_header", "in_batch"), [(GOOGLEBOT, MAC), (MAC, GOOGLEBOT)], ids=["header", "batch"])
+def test_bots_are_answered_and_counted_but_not_kept(collector, topic, site, in_header, in_batch):
+    batch = make_batch(site=site, user_agent=in_batch)
 
-    assert collector.post(batch, headers={"user-agent": GOOGLEBOT}).status_code == 204
+    assert collector.post(batch, headers={"user-agent": in_header}).status_code == 204
 
     assert wait_until(lambda: topic.count_of(site, "bot")) == 1
     assert topic.events_of(batch["user"]) == []
