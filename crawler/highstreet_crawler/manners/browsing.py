@@ -87,7 +87,7 @@ class Router:
 
     async def _note(self, response: Response) -> None:
         kind, url, headers = response.request.resource_type, response.url, response.headers
-        if kind in ("xhr", "fetch") and self._rules.is_shop(url):
+        if kind in ("xhr", "fetch") and self._rules.is_shop(url) and response.status != 401:  # "who is signed in?"
             with suppress(Skipped, Blocked):  # the rules remember both
                 self._rules.check_status(url, response.status, headers)
         elif kind in ("script", "stylesheet") and url not in self._cache and _is_static(response):

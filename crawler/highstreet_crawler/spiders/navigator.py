@@ -21,7 +21,10 @@ _FILTERED = " filtered"  # ends the one shape that all of a list's filters and o
 _FILTER_PROMISE = 0.05
 _SCRIPTS = "script:not([type]), script[type=''], script[type*=javascript], script[type=module]"
 _SHELL_MAX_CHARS = 200
-_RENDERING_TRIALS = 2
+_FULL_MENU_LINKS = 30
+_LONG_LIST_CARDS = 8
+_TRIALS = 2  # renderings for one shape that may bring nothing
+_TRIALS_FOR_LONG_LISTS = 12
 _RENDERINGS_PER_GAIN = 4
 
 
@@ -31,7 +34,9 @@ class Navigator:
         self._classifier = classifier
 
     def read(self, link: Link, page: Page, anchors: list[Anchor], *, rendered: bool) -> Read:
-        page_class, product = self._classify(page)
+        verdict = likeliest(self._classifier.classify(page))
+        product = self._product_on(page) if verdict == "product" else None
+        page_class: PageClass = "other" if verdict == "product" and not product else verdict
         own = [anchor for anchor in anchors if anchor.url in self._state.scope]
         listing = _digest(page, own)
         is_repeat = listing in self._state.listings
@@ -44,7 +49,7 @@ class Navigator:
             links=[new for new in found if self._state.frontier.is_news(new)],
             listing=listing,
             rivals=self._state.scope.rivals_among(anchor.url for anchor in anchors),
-            needs_rendering=not rendered and self._needs_rendering(link, page, page_class, product, own),
+            needs_rendering=not (rendered or product) and self._needs_rendering(link, page, verdict, own),
             product=product,
             identities=identities_of(product, page) if product else [],
         )
@@ -54,15 +59,11 @@ class Navigator:
         scores = self._classifier.score_address(url)
         return scores["product"] + 0.9 * scores["catalog"]
 
-    def _classify(self, page: Page) -> tuple[PageClass, Product | None]:
+    def _product_on(self, page: Page) -> Product | None:
         """A page is no product, whatever the classifier says, if it shows neither a price nor that it is sold out."""
-        page_class = likeliest(self._classifier.classify(page))
-        if page_class != "product":
-            return page_class, None
         product = read_product(page, self._state.shop.selectors)
-        if any(offer.price is not None or offer.availability == "OutOfStock" for offer in product.offers):
-            return "product", product
-        return "other", None
+        is_offered = any(offer.price is not None or offer.availability == "OutOfStock" for offer in product.offers)
+        return product if is_offered else None
 
     def _links(self, source: Link, page: Page, page_class: PageClass, anchors: list[Anchor]) -> Iterator[Link]:
         """Every page is expanded, since a catalog may have been misjudged; links from the others only come later."""
@@ -85,21 +86,20 @@ class Navigator:
                 trusted = anchor.on_card or from_seed
                 yield Link(key_of(url), url, shape_of(address_of(url)), depth, promise, trusted, source.key)
 
-    def _needs_rendering(
-        self, link: Link, page: Page, page_class: PageClass, product: Product | None, anchors: list[Anchor]
-    ) -> bool:
-        """An empty shell does. A page that may be incomplete is tried, for as long as that pays off for its shape."""
-        if product or not page.tree.css_first(_SCRIPTS):
+    def _needs_rendering(self, link: Link, page: Page, verdict: PageClass, anchors: list[Anchor]) -> bool:
+        """For a page that gave no product. One that only may be incomplete is tried while that pays off."""
+        if not page.tree.css_first(_SCRIPTS) or link.shape.endswith(_FILTERED):
             return False
-        if link.depth == 0 or (len(visible_text(page, _SHELL_MAX_CHARS)) < _SHELL_MAX_CHARS and len(anchors) < 3):
+        is_shell = len(anchors) < 3 and len(visible_text(page, _SHELL_MAX_CHARS)) < _SHELL_MAX_CHARS
+        if is_shell or verdict == "product" or (link.depth == 0 and len(anchors) < _FULL_MENU_LINKS):
             return True
-        if page_class == "catalog":
-            in_doubt = not any(anchor.turns_page for anchor in anchors)
-        else:
-            in_doubt = link.trusted or link.promise >= 0.5
+        if is_home(page.url) or any(anchor.turns_page for anchor in anchors):
+            return False
+        is_long_list = sum(anchor.on_card for anchor in anchors) >= _LONG_LIST_CARDS  # and may grow on scrolling
+        trials = _TRIALS_FOR_LONG_LISTS if is_long_list else _TRIALS
         shape = self._state.frontier.shape_of(link)
-        allowance = _RENDERING_TRIALS + _RENDERINGS_PER_GAIN * shape.gained_by_rendering
-        return in_doubt and not link.shape.endswith(_FILTERED) and shape.rendered < allowance
+        in_doubt = verdict == "catalog" or link.trusted or link.promise >= 0.5
+        return in_doubt and shape.rendered < trials + _RENDERINGS_PER_GAIN * shape.gained_by_rendering
 
 
 def _is_filter(source: Link, page_url: str, url: str) -> bool:

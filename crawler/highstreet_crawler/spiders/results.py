@@ -34,7 +34,8 @@ class SampledPage(msgspec.Struct, kw_only=True):
 
     url: str
     links: list[str]
-    in_product_sitemap: bool
+    listed_links: list[str] = []  # those that a product sitemap lists
+    in_product_sitemap: bool = False
     rendered: bool
     html_file: str
     screenshot_file: str | None = None

@@ -12,7 +12,6 @@ from highstreet_crawler.reading.page import Page
 from highstreet_crawler.spiders.journal import Read, Sampled
 from highstreet_crawler.spiders.results import SampledPage
 from highstreet_crawler.spiders.state import CrawlState
-from highstreet_crawler.spiders.urls import key_of
 
 _PLACES = {"product": 0, "catalog": 1, "other": 2}
 
@@ -35,10 +34,7 @@ class Sampler:
         file.write_bytes(gzip.compress(page.html.encode(errors="replace"), compresslevel=3))
         slot = f"{place:06d} {step.page_class}"
         replaced = self._state.sample.get(slot)
-        listed = not {step.key, key_of(page.url)}.isdisjoint(self._state.sitemap_products or ())
-        kept = SampledPage(
-            url=page.url, links=links, in_product_sitemap=listed, rendered=step.rendered, html_file=str(file)
-        )
+        kept = SampledPage(url=page.url, links=links, rendered=step.rendered, html_file=str(file))
         self._state.record(Sampled(slot=slot, page=kept))
         if replaced:
             Path(replaced.html_file).unlink(missing_ok=True)

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from lxml.etree import XMLSyntaxError
 from scrapy.utils.sitemap import Sitemap
 
 from highstreet_crawler.manners import Manners, Skipped
@@ -38,7 +37,7 @@ async def read_sitemaps(manners: Manners, seeds: Iterable[str]) -> AsyncIterator
         seen.add(url)
         try:
             is_index, locations = _parse(await manners.fetch_bytes(url, MAX_SITEMAP_BYTES))
-        except (Skipped, XMLSyntaxError, zlib.error, ValueError) as error:
+        except (Skipped, SyntaxError, zlib.error, ValueError) as error:
             log.debug("Sitemap %s: %s", url, error)
             continue
         if is_index:

@@ -84,7 +84,7 @@ class ShopSpider(Spider):
             state.record(steps.Seeded(links=[Link(key_of(url), url, f"seed {url}", 0, 1, True) for url in urls]))
         async for request in self._take(self._next_seed):
             yield request
-        if state.sitemap_products is None and state.classes:
+        if state.sitemap_products is None:
             await self._read_sitemaps()
         async for request in self._take(state.frontier.best):
             yield request
@@ -154,7 +154,7 @@ class ShopSpider(Spider):
 
     def _page_in(self, response: Response) -> Page:
         link, rendering = response.meta["entry"].link, response.meta.get("rendering")
-        headers = {name.lower(): value for name, value in response.headers.to_unicode_dict().items()}
+        headers = {str(name).lower(): value for name, value in response.headers.to_unicode_dict().items()}
         url, body = (rendering.url, rendering.html) if rendering else (response.url, response.body)
         if not url.startswith("http") or (link.depth > 0 and url not in self._state.scope):
             raise Disallowed("its script leads away from the shop")

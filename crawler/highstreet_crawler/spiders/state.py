@@ -67,8 +67,14 @@ class CrawlState:
             products=self._wanted_products(),
             skipped=self.skipped,
             candidate_rivals=dict(self._rivals.most_common(100)),
-            sample=list(self.sample.values()),
+            sample=[self._with_sitemap(page) for page in self.sample.values()],
         )
+
+    def _with_sitemap(self, page: SampledPage) -> SampledPage:
+        """Added last, since the seeds are sampled before the sitemaps are read."""
+        listed = self.sitemap_products or set()
+        links = [url for url in page.links if key_of(url) in listed]
+        return msgspec.structs.replace(page, listed_links=links, in_product_sitemap=key_of(page.url) in listed)
 
     def _wanted_products(self) -> list[Product]:
         return [product for product in self.products if has_keyword(product, self.shop.keywords)]

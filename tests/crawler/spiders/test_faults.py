@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ import time
 import psutil
 import pytest
 
-from highstreet.demo.server import Response
+from highstreet.demo.server import Response, Server
 from highstreet_crawler.classifier import PriceCountClassifier
 from highstreet_crawler.manners import USER_AGENT
 from highstreet_crawler.spiders import crawl_shop
@@ -107,6 +108,22 @@ def test_a_shop_that_does_not_answer_fails_with_the_cause(tmp_path):
         result = crawl_shop(make_shop(f"http://127.0.0.1:{deaf.getsockname()[1]}"), PriceCountClassifier(), tmp_path)
     assert result.status == "failed"
     assert "takes no connection" in result.reason
+
+
+def test_https_is_crawled_only_with_a_trusted_certificate(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=shop -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    pages = products(3) | {"/": html(cards(*products(3)))}
+    server = Server(lambda request: Response(pages.get(request.path, "")))
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
+    server.url = server.url.replace("http", "https")
+    with server:
+        assert "CERTIFICATE_VERIFY_FAILED" in crawl(server, tmp_path).reason
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert found(crawl(server, tmp_path)) == list(products(3))
 
 
 def test_a_bad_page_costs_only_itself(tmp_path):

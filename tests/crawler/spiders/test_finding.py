@@ -52,7 +52,7 @@ def test_sitemaps_lead_to_products_that_nothing_links_to(tmp_path):
 
     listed = sitemap("urlset", "url", *products(3))
     pages = products(3) | {
-        "/": html("Welcome"),
+        "/": html(links("/products/thing-1", "/about")),
         "/robots.txt": lambda request: f"Sitemap: {request.origin}/maps/index.xml",
         "/maps/index.xml": sitemap(
             "sitemapindex", "sitemap", "/maps/index.xml", "/maps/broken.gz", "/maps/pages.xml", "/maps/products.xml.gz"
@@ -65,6 +65,7 @@ def test_sitemaps_lead_to_products_that_nothing_links_to(tmp_path):
     with serve(pages) as server:
         result = crawl_shop(make_shop(server.url), PriceCountClassifier(), tmp_path, sample_pages=30)
     assert found(result) == ["/lamp", *products(3)]
+    assert [url for page in result.sample for url in page.listed_links] == [f"{server.url}/products/thing-1"]
     assert sorted(page.url for page in result.sample if page.in_product_sitemap) == [
         server.url + path for path in products(3)
     ]
