@@ -1,14 +1,18 @@
 """The user's own labels: an index of saved pages, or a list of addresses."""
 
 import logging
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from io import TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from highstreet_core.errors import UserError
 from highstreet_core.offers import PageClass
-from highstreet_core.tables import Table
+from highstreet_core.tables import Row, Table
 from highstreet_crawler.reading.page import Page, UnreadablePage
 from highstreet_crawler.reading.saved import SavedPage
 from highstreet_ml.pages.examples import CLASSES, Example
@@ -20,6 +24,8 @@ log = logging.getLogger(__name__)
 
 MAX_ROWS = 100_000
 
+_MAX_LINE_CHARS = 100_000
+_BARE_ADDRESS = re.compile(r"https?://\S+(?<![,;]other)(?<![,;]product)(?<![,;]catalog)", re.IGNORECASE)
 _ALIASES = {
     "url": ["address", "link", "page url"],
     "class": ["label", "page class", "page type"],
@@ -39,23 +45,44 @@ class LabelledPage:
 
 
 def read_labelled(path: Path, default_label: str | None = None) -> list[LabelledPage]:
-    """A table with `url`, `class` and optionally `file`, `shop` and `product_range`. One bad row refuses it whole."""
-    table = Table(path, required=["url"] if default_label else ["url", "class"], aliases=_ALIASES)
-    pages = []
-    for row in table:
+    """A table with `url`, `class` and optionally `file`, `shop` and `product_range`; or just an address a line.
+
+    One bad row refuses the whole file.
+    """
+    default = parse_label(default_label) if default_label else None
+    pages: list[LabelledPage] = []
+    for row in _bare_addresses(path) or Table(path, required=["url"], aliases=_ALIASES):
         if len(pages) == MAX_ROWS:
             raise UserError(f"{path} has over {MAX_ROWS:,} rows")
         try:
-            url = _web_address(row["url"])
-            label = parse_label(row["class"] or default_label or "")
+            pages.append(_labelled_page(row, path.parent, default))
         except UserError as error:
             raise UserError(f"{path}, line {row.line}: {error}") from error
-        file = row["file"].replace("\\", "/")
-        saved = SavedPage(file, url, path.parent / file, {}) if file else None
-        pages.append(LabelledPage(url, label, row["shop"].lower() or shop_of(url), row["product_range"] or None, saved))
     if not pages:
         raise UserError(f"{path} lists no page")
     return pages
+
+
+def _labelled_page(row: Row, folder: Path, default: PageClass | None) -> LabelledPage:
+    url, label = _web_address(row["url"]), parse_label(row["class"]) if row["class"] else default
+    if label is None:
+        raise UserError("it has no class: add a `class` column, or give --class")
+    file = row["file"].replace("\\", "/")
+    saved = SavedPage(file, url, folder / file, {}) if file else None
+    return LabelledPage(url, label, row["shop"].lower() or shop_of(url), row["product_range"] or None, saved)
+
+
+def _bare_addresses(path: Path) -> list[Row]:
+    """Empty unless the file has just an address in its first row, below the heading `url` if any."""
+    with suppress(OSError, UnicodeError), path.open("rb") as file:
+        encoding = "utf-16" if file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        with TextIOWrapper(file, encoding) as text:
+            lines = enumerate(iter(lambda: text.readline(_MAX_LINE_CHARS), ""), start=1)
+            rows = (Row(number, {"url": line.strip()}) for number, line in lines if line.strip())
+            first = next((row for row in rows if row["url"].lower() != "url"), None)
+            if first and _BARE_ADDRESS.fullmatch(first["url"]):
+                return [first, *islice(rows, MAX_ROWS)]
+    return []
 
 
 def parse_label(text: str) -> PageClass:

@@ -73,7 +73,13 @@ class Labeller:
         return frozenset(address for address in self._own_links(item) if address in self._products)
 
     def _may_link_to_products(self, item: Evidence) -> bool:
-        """A crawl that stopped early has not seen every product, so their neighbours may be products too."""
+        """A crawl that stopped early has not seen every product, so their neighbours may be products too.
+
+        A folder above the products, such as `/shop`, leads to them even if it shows none.
+        """
+        path = _path(item.sampled.url)
+        if any(folder[: len(path)] == path for folder in self._products.folders):
+            return True
         unknown = [address for address in self._own_links(item) if address not in self._products]
         return any(
             address in self._found or (not self._is_complete and address.path[:-1] in self._products.folders)
