@@ -51,7 +51,8 @@ STYLES = {
         "ORDER-COMPLETED": ["/checkout/order-received/{i}"],
     },
     "name before id": {
-        "HOME": ["/"], "LISTING": ["/c/{d}/{s}-{i}"], "PRODUCT": ["/{n}/dp/B0{i}"], "REVIEWS": ["/{n}/dp/B0{i}/reviews"],
+        "HOME": ["/"], "LISTING": ["/c/{d}/{s}-{i}"], "PRODUCT": ["/{n}/dp/B0{i}"],
+        "REVIEWS": ["/{n}/dp/B0{i}/reviews"],
         "BASKET": ["/gp/cart/view.html"], "SHIPPING": ["/checkout/1"], "PAYMENT": ["/checkout/2"],
     },
     "numbered": {
@@ -137,7 +138,8 @@ def test_a_checkout_or_blog_on_a_host_of_its_own_is_not_the_home_page():
 
 
 SEGMENTS = st.sampled_from(
-    ["en", "cart", "products", "c", "a", "b", "x.html", "12345", "quickview", "page", "2", "%2A", "%7Bx%7D", "a%2Fb", "é+ %23"]
+    ["en", "cart", "products", "c", "a", "b", "x.html", "12345", "quickview", "page", "2",
+     "%2A", "%7Bx%7D", "a%2Fb", "é+ %23"]
 )  # fmt: skip
 PATHS = st.tuples(st.lists(SEGMENTS, max_size=4), st.sampled_from(["", "?step=pay", "?q=1", "?mode=x/y"]))
 

@@ -46,7 +46,7 @@ def _report(file: EventFile, path: Path) -> None:
         log.warning("%s: line %d is rejected: %s", path, row.line, row.detail)
     if file.bad_row_count > SHOWN_BAD_ROWS:
         more = file.bad_row_count - SHOWN_BAD_ROWS
-        log.warning("%s: %d more rows are rejected; the pipeline's health dashboard lists them", path, more)
+        log.warning("%s: %d more rows are rejected; the lake's rejects hold them all", path, more)
 
 
 def _reject_records(file: EventFile, site: str, path: Path) -> Iterator[Record]:

@@ -20,7 +20,8 @@ _ORDER = "orders?|purchases?|receipt|bestellung(?:en)?|commandes?|pedidos?|ordin
 _CHECKOUT = "checkouts?|kasse|kassa|caisse|afrekenen|shipping|delivery|thankyou|thanks|confirmation|danke|merci|gracias"
 _AROUND = (
     "my|your|the|shop|shopping|view|show|edit|add|to|update|review|place|submit|confirm|complete|completed|success"
-    "|received|status|history|details?|summary|method|info|page|step|one|secure|guest|express|track|tracking|sales|mon|mi"
+    "|received|status|history|details?|summary|method|info|page|step|one|secure|guest|express|track|tracking|sales"
+    "|mon|mi"
 )
 _PURCHASE = re.compile(rf"(?:{_AROUND})*(?:(?:{_BASKET}|{_PAYMENT}|{_ORDER}|{_CHECKOUT})(?:{_AROUND})*){{1,3}}")
 _STEP_WORD = re.compile(r"orders?|checkouts?|payments?")
@@ -36,7 +37,8 @@ _KINDS = {
     "ACCOUNT": "(?:my|your|mein|mon|mi)?(?:accounts?|profile|konto|compte|cuenta)|customer",
     "WISH-LIST": "(?:my)?(?:wishlists?|favou?rites)|merkzettel",
     "BLOG": "blogs?|news|magazine?|journal|stories|articles|guides?|ratgeber",
-    "HELP": "help(?:cent(?:er|re))?|support|faqs?|(?:store|shop)?policies|legal|customer(?:service|care)|pages|hilfe|aide",
+    "HELP": "help(?:cent(?:er|re))?|support|faqs?|(?:store|shop)?policies|legal|customer(?:service|care)|pages"
+    "|hilfe|aide",
 }
 _KIND = re.compile("|".join(f"({words})" for words in _KINDS.values()))
 CATALOGUE_KINDS = ("PRODUCT", "LISTING", "BRAND")

@@ -1,0 +1,1 @@
+"""Clicks and scroll depth over screenshots of a site's own pages."""

@@ -1,0 +1,41 @@
+"""Who may do what, by Airflow's login and roles.
+
+Whoever may see the DAG `clickstream_relabel` may read the console, and whoever may trigger it may write.
+"""
+
+from urllib.parse import urlsplit
+
+from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity
+from airflow.api_fastapi.core_api.security import GetUserDep, requires_access_dag
+from airflow.configuration import conf
+from fastapi import HTTPException, Request
+
+from highstreet_airflow.console.runs import RELABEL_DAG
+
+_require_reader = requires_access_dag("GET", None, RELABEL_DAG)
+_require_writer = requires_access_dag("POST", DagAccessEntity.RUN, RELABEL_DAG)
+
+
+def check_access(request: Request, user: GetUserDep) -> None:
+    """Anything but a GET is a write."""
+    _require_reader(request, user)
+    request.state.user_name = user.get_name()
+    try:
+        _require_writer(request, user)
+        request.state.may_write = True
+    except HTTPException:
+        request.state.may_write = False
+    if request.method != "GET":
+        if not request.state.may_write:
+            raise HTTPException(403, "Your role in Airflow may look, but not change anything.")
+        if _is_from_another_origin(request):
+            raise HTTPException(403, "This request came from another site's page, so nothing was changed.")
+
+
+def _is_from_another_origin(request: Request) -> bool:
+    """A browser sends the login's cookie with other pages' forms too, but says whose they are. Scripts say nothing."""
+    if fetch_site := request.headers.get("sec-fetch-site"):
+        return fetch_site != "same-origin"
+    origin = request.headers.get("origin")
+    own_hosts = {request.headers.get("host"), urlsplit(conf.get("api", "base_url", fallback="") or "").netloc}
+    return origin is not None and origin.partition("://")[2] not in own_hosts - {""}

@@ -1,0 +1,54 @@
+"""The console's web application."""
+
+from pathlib import Path
+from typing import Literal
+
+from fastapi import Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, Response
+from pymongo.errors import ConnectionFailure
+from starlette.exceptions import HTTPException
+
+from highstreet_airflow.console.access import check_access
+from highstreet_airflow.console.pages import (
+    corpus,
+    goals,
+    heatmap,
+    labels,
+    matches,
+    rivals,
+    sites,
+    suggestions,
+    versions,
+)
+from highstreet_airflow.console.rendering import render
+from highstreet_core.errors import UserError
+
+_STATIC = Path(__file__).with_name("static")
+
+
+def create_app() -> FastAPI:
+    """Airflow leaves a plugin's routes open to anyone, so the check of access is on the application as a whole."""
+    app = FastAPI(openapi_url=None, dependencies=[Depends(check_access)])
+    for page in (sites, labels, suggestions, goals, rivals, versions, heatmap, matches, corpus):
+        app.include_router(page.router)
+    app.get("/static/{name}")(_static_file)
+    for error in (HTTPException, RequestValidationError, UserError, ConnectionFailure):
+        app.add_exception_handler(error, _show_error)
+    return app
+
+
+def _static_file(name: Literal["console.css", "console.js"]) -> Response:
+    return FileResponse(_STATIC / name, headers={"Cache-Control": "private, no-cache"})
+
+
+def _show_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        status, message = 422, "; ".join(f"{found['loc'][-1]}: {found['msg']}" for found in error.errors())
+    elif isinstance(error, ConnectionFailure):
+        status, message = 503, "MongoDB does not answer."
+    else:
+        status, message = 422, str(error)
+    return render(request, "error.html" if hasattr(request.state, "user_name") else "login.html", status, error=message)

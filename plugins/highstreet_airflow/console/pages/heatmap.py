@@ -1,0 +1,63 @@
+"""Clicks and scroll depth over a screenshot, for one page type and device."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Literal, get_args
+
+from fastapi import APIRouter, HTTPException, Query
+from fastapi.responses import Response
+
+from highstreet.heatmaps.heatmap import MAX_CLICKS, read_heatmap
+from highstreet.heatmaps.screenshots import Screenshots
+from highstreet_airflow.console.forms import Form
+from highstreet_airflow.console.rendering import redirect
+from highstreet_airflow.console.runs import SCREENSHOTS_DAG, start_run
+from highstreet_airflow.console.visit import Visit, database, warehouse
+from highstreet_core.events import Device
+from highstreet_core.patterns import UNMAPPED
+
+router = APIRouter()
+
+
+@router.get("/sites/{site}/heatmap")
+def show_heatmap(
+    visit: Visit,
+    page_type: str = "",
+    device: Device | Literal[""] = "",
+    layer: Literal["clicks", "scroll"] = "clicks",
+    days: Annotated[int, Query(ge=0, le=3_650)] = 0,
+) -> Response:
+    """Other pages link here, so the address stays. What it leaves out is the most seen; 0 days is all time."""
+    name, source = visit.site.site, warehouse()
+    viewed = source.query("FROM pages_to_photograph($site)", {"site": name}).to_pylist()
+    page_type = page_type or (viewed[0]["page_type"] if viewed else UNMAPPED)
+    devices = [row["device"] for row in viewed if row["page_type"] == page_type]
+    shown_device = device or (devices[0] if devices else "desktop")
+    store = Screenshots(database(), name)
+    screenshot = store.find(page_type, shown_device)
+    since = datetime.now(UTC) - timedelta(days=days) if days else None
+    return visit.render(
+        "heatmap.html",
+        chosen={"page_type": page_type, "device": shown_device, "layer": layer, "days": days},
+        page_types=list(dict.fromkeys([*visit.site.page_labels, UNMAPPED, page_type])),
+        devices=get_args(Device),
+        has_views=shown_device in devices,
+        screenshot=screenshot,
+        failure=store.failure(page_type, shown_device),
+        heatmap=screenshot and read_heatmap(source, name, page_type, shown_device, since, screenshot.layout),
+        max_clicks=MAX_CLICKS,
+    )
+
+
+@router.get("/sites/{site}/screenshot")
+def show_screenshot(visit: Visit, page_type: str, device: Device) -> Response:
+    if screenshot := Screenshots(database(), visit.site.site).find(page_type, device):
+        return Response(screenshot.jpeg, media_type="image/jpeg", headers={"Cache-Control": "private, no-cache"})
+    raise HTTPException(404, "There is no such screenshot.")
+
+
+@router.post("/sites/{site}/screenshot")
+def take_screenshots(visit: Visit, form: Form) -> Response:
+    name, page_type = visit.site.site, form["page_type"]
+    start_run(SCREENSHOTS_DAG, {"site": name, "page_type": page_type}, visit.request.state.user_name)
+    query = {"page_type": page_type, "device": form["device"], "done": "photographing"}
+    return redirect(visit.request, f"/sites/{name}/heatmap", **query)

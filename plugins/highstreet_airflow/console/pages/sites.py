@@ -1,0 +1,85 @@
+"""The list of sites, and each site's snippet, newest events and settings."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo, available_timezones
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from highstreet_airflow.console.forms import Form
+from highstreet_airflow.console.rendering import redirect, render
+from highstreet_airflow.console.visit import Visit, database, settings, warehouse
+from highstreet_core.errors import UserError
+from highstreet_core.site_store import SiteStore
+from highstreet_core.site_yaml import validate_site
+from highstreet_ingestion.collector.snippet import script_tag
+from highstreet_ingestion.rejects import total_rejects
+
+router = APIRouter()
+_TIMEZONES = sorted(available_timezones())
+
+
+@router.get("/")
+def list_sites(request: Request) -> Response:
+    return _render_list(request, {"site": "", "hosts": "", "timezone": "UTC", "hash_mode": False})
+
+
+@router.post("/sites")
+def add_site(request: Request, form: Form) -> Response:
+    store = SiteStore(database())
+    try:
+        site = validate_site({"site": form["site"].lower(), **_read_settings(form)})
+        if store.find(site.site):
+            raise UserError(f"there is a site {site.site!r} already")
+        store.save(site, saved_by=request.state.user_name, based_on=0)
+    except UserError as error:
+        return _render_list(request, form, error)
+    return redirect(request, f"/sites/{site.site}", done="saved")
+
+
+@router.get("/sites/{site}")
+def show_site(visit: Visit) -> Response:
+    site = visit.site
+    return _render_site(visit, {"hosts": ", ".join(site.hosts), "timezone": site.timezone, "hash_mode": site.hash_mode})
+
+
+@router.post("/sites/{site}")
+def save_settings(visit: Visit, form: Form) -> Response:
+    try:
+        return visit.save(visit.changed(**_read_settings(form)), form.based_on, "")
+    except UserError as error:
+        return _render_site(visit, form, error, based_on=form["based_on"])
+
+
+@router.get("/sites/{site}/events")
+def show_latest_events(visit: Visit) -> Response:
+    """A part of the site's page, which asks for it again every few seconds."""
+    name = visit.site.site
+    events = warehouse().query("FROM latest_events($site)", {"site": name}).to_pylist()
+    rejects = total_rejects(settings().lake, name, datetime.now(UTC) - timedelta(days=1))
+    return visit.render("events.html", events=events, rejects=rejects, zone=ZoneInfo(visit.site.timezone))
+
+
+def _read_settings(form: Form) -> dict[str, object]:
+    hosts = re.findall(r"[^\s,;]+", form["hosts"])
+    return {"hosts": hosts, "timezone": form["timezone"] or "UTC", "hash_mode": bool(form["hash_mode"])}
+
+
+def _render_list(request: Request, values: object, error: UserError | None = None) -> Response:
+    sites = SiteStore(database()).latest()
+    status = 422 if error else 200
+    return render(request, "sites.html", status, sites=sites, values=values, timezones=_TIMEZONES, error=error)
+
+
+def _render_site(visit: Visit, values: object, error: UserError | None = None, **more: object) -> Response:
+    collector_url = settings().collector_url
+    return visit.render(
+        "site.html",
+        error,
+        values=values,
+        timezones=_TIMEZONES,
+        snippet=collector_url and script_tag(visit.site, collector_url),
+        superset_url=settings().superset_url,
+        **more,
+    )

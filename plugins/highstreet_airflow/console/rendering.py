@@ -1,0 +1,50 @@
+"""Pages from templates, with everything escaped."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+_NOTICES = {
+    "saved": "Saved.",
+    "unchanged": "Nothing was changed.",
+    "relabelling": "Saved. All history is being relabelled, and the dashboards follow when that is done.",
+    "not-relabelling": "Saved, but Airflow has not loaded the DAG clickstream_relabel. History follows once it has.",
+    "photographing": "Airflow is taking new screenshots. They appear here in about a minute.",
+}
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {"number": "{:,}".format, "percent": "{:.0%}".format}
+_templates.tests["web_address"] = lambda url: url.lower().startswith(("http://", "https://"))
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    shared = {
+        "root": request.scope["root_path"],
+        "request": request,
+        "may_write": getattr(request.state, "may_write", False),
+        "notice": _NOTICES.get(request.query_params.get("done", "")),
+        "error": None,
+        "site": None,
+    }
+    return HTMLResponse(_templates.get_template(template).render(shared | values), status, _HEADERS)
+
+
+def redirect(request: Request, path: str, **query: str) -> RedirectResponse:
+    """After a write. `done` names the notice to show."""
+    return RedirectResponse(f"{request.scope['root_path']}{path}?{urlencode(query)}", 303)

@@ -1,0 +1,74 @@
+// Forms work without this script. It adds live parts, which the server renders and escapes, and small conveniences.
+
+const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
+
+// Inside Airflow's UI, follow its light or dark theme.
+const shell = window.frameElement?.ownerDocument.documentElement;
+if (shell) {
+  const follow = () => (document.documentElement.style.colorScheme = shell.classList.contains("dark") ? "dark" : "light");
+  new MutationObserver(follow).observe(shell, { attributeFilter: ["class"] });
+  follow();
+}
+
+// Fills an element with the server's answer, unless a later request has been made for it.
+async function load(element, url, options) {
+  const request = (element.request = fetch(url, options).catch(() => null));
+  const response = await request;
+  const html = response && [200, 422].includes(response.status) && (await response.text());
+  if (element.request !== request) return;
+  const opened = [...element.querySelectorAll("details[open]")].map((details) => details.dataset.label);
+  if (html) element.innerHTML = html;
+  else element.textContent = "The server did not answer. Load the page again.";
+  element.querySelectorAll("details").forEach((details) => (details.open ||= opened.includes(details.dataset.label)));
+}
+
+each("[data-poll]", async function poll(element) {
+  if (!document.hidden) await load(element, element.dataset.poll);
+  setTimeout(poll, 5000, element);
+});
+
+each("[data-preview]", (element) => {
+  const form = document.getElementById(element.dataset.form);
+  const show = () => load(element, element.dataset.preview, { method: "POST", body: new URLSearchParams(new FormData(form)) });
+  let timer;
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(show, 300);
+  });
+});
+
+each("[data-reload]", () => setTimeout(() => location.reload(), 5000));
+each("[data-submit-on-change]", (form) => form.addEventListener("change", () => form.submit()));
+
+// There is always a blank row at the end.
+each(".rows", (rows) => {
+  const blank = rows.lastElementChild.cloneNode(true);
+  rows.addEventListener("input", () => {
+    if (rows.lastElementChild.querySelector("input").value) rows.append(blank.cloneNode(true));
+  });
+  rows.addEventListener("click", ({ target }) => {
+    if (!target.matches("[data-remove-row]")) return;
+    target.parentElement.remove();
+    rows.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+});
+
+each("[data-copy]", (button) =>
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(document.getElementById(button.dataset.copy));
+    if (document.execCommand("copy")) button.textContent = "Copied"; // the clipboard API needs HTTPS
+  }),
+);
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (link?.matches("[data-back]") && history.length > 1) {
+    event.preventDefault();
+    history.back();
+  } else if (shell && link?.target === "_blank") {
+    // Airflow's frame may not open tabs, and its page may.
+    event.preventDefault();
+    const opener = Object.assign(shell.ownerDocument.createElement("a"), { href: link.href, target: "_blank", rel: "noreferrer" });
+    opener.click();
+  }
+});

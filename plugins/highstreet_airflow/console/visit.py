@@ -1,0 +1,69 @@
+"""What a page's routes are handed: the stores, and the site in the address."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.responses import Response
+
+from highstreet_airflow.connections import task_settings
+from highstreet_airflow.console.rendering import redirect, render
+from highstreet_airflow.console.runs import RELABEL_DAG, start_run
+from highstreet_core.errors import UserError
+from highstreet_core.mongo import MongoDatabase, open_database
+from highstreet_core.site_store import SiteStore, SiteVersion
+from highstreet_core.site_yaml import validate_site
+from highstreet_core.sites import Site
+from highstreet_warehouse.warehouse import Warehouse
+
+settings = cache(task_settings)
+
+
+def database() -> MongoDatabase:
+    return open_database(settings())
+
+
+def warehouse() -> Warehouse:
+    """A new one each time, since requests run in threads."""
+    return Warehouse(settings().warehouse)
+
+
+@dataclass(frozen=True)
+class SiteVisit:
+    request: Request
+    latest: SiteVersion
+
+    @property
+    def site(self) -> Site:
+        return self.latest.config
+
+    def render(self, template: str, error: UserError | None = None, **values: Any) -> Response:
+        shared = {"site": self.site, "based_on": self.latest.version, "error": error}
+        return render(self.request, template, 422 if error else 200, **shared | values)
+
+    def changed(self, **changes: object) -> Site:
+        """The site with other values for some of its keys. Raises UserError where that is not valid."""
+        return validate_site(self.site.model_dump(mode="json") | changes)
+
+    def save(self, changed: Site, based_on: int, page: str) -> Response:
+        """Saves a version, relabels history where that is needed, and leads back to a page of the site."""
+        user_name = self.request.state.user_name
+        saved = SiteStore(database()).save(changed, saved_by=user_name, based_on=based_on)
+        done = "unchanged" if saved.version == self.latest.version else "saved"
+        if done == "saved" and not (changed.has_same_labels(self.site) and changed.goals == self.site.goals):
+            try:
+                start_run(RELABEL_DAG, {"site": changed.site}, user_name)
+                done = "relabelling"
+            except UserError:
+                done = "not-relabelling"
+        return redirect(self.request, f"/sites/{changed.site}{page}", done=done)
+
+
+def _visit_site(request: Request, site: str) -> SiteVisit:
+    if latest := SiteStore(database()).find(site):
+        return SiteVisit(request, latest)
+    raise HTTPException(404, f"There is no site {site!r}.")
+
+
+Visit = Annotated[SiteVisit, Depends(_visit_site)]
