@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from highstreet_crawler.reading import words
@@ -41,7 +42,7 @@ def sku_in(text: str) -> str | None:
 def shown_sku(layout: Layout) -> str | None:
     if labelled := next(_labelled(layout, _SKU), None):
         return labelled
-    for code in _CODE_ALONE.finditer(layout.text.text):
+    for code in _CODE_ALONE.finditer(layout.text.text, layout.reach.start, layout.reach.stop):
         box = layout.text.box_at(code.start(1))
         if any(_SKU_NAME.search(outer.names) for outer in box.lineage(2)) and not layout.is_elsewhere(box):
             return code[1]
@@ -89,7 +90,7 @@ def valid_gtin(text: str | None) -> str | None:
 
 def _labelled(layout: Layout, pattern: re.Pattern[str]) -> Iterator[str]:
     """The main product's values, the nearest to its title first."""
-    found = [match for match, _ in zip(pattern.finditer(layout.text.text), range(50), strict=False)]
+    found = islice(pattern.finditer(layout.text.text, layout.reach.start, layout.reach.stop), 50)
     for match in sorted(found, key=lambda match: layout.distance(match.start(1))):
         if not layout.is_elsewhere(layout.text.box_at(match.start(1))):
             yield match[1].strip()

@@ -13,9 +13,10 @@ _ELSEWHERE_NAME = re.compile(
     r"\b(?:nav|navigation|navbar|footer|menu|megamenu|breadcrumbs?|mini ?(?:cart|basket|bag)|cart drawer|announcement"
     r"|related|recommend\w*|recos?|up ?sells?|cross ?sell\w*|similar\w*|carousel|slider|swiper|slick|recently|sponsored"
     r"|accessor\w+|also|bought together|comparison|suggest\w*|bestsellers?|reviews|comments?|newsletter|cookies?"
-    r"|modal|dialog|popup|popover|tooltip|product (?:card|tile|list|grid)|grid item)\b"
+    r"|modal|dialog|popup\w*|popover|tooltip|product (?:card|tile|list|grid)|grid item)\b"
 )
 _WORD = re.compile(r"\w+")
+_REACH = 50_000  # characters either side of the title in which the product is looked for
 _MAX_CARD_LENGTH = 600
 _MAX_TITLE_LENGTH = 300
 
@@ -28,6 +29,7 @@ class Layout:
         self.text = PageText(page.tree.body or page.tree.create_node("body"))
         self.title = self._find_title(stated_name)
         self._around_title = set(self.title.lineage()) if self.title else set(self.text.boxes[:1])
+        self.reach = range(max(self._title_start - _REACH, 0), self._title_start + _REACH)
         self._elsewhere: dict[Box, bool] = {}
 
     def own_boxes(self, box: Box) -> list[Box]:
@@ -61,6 +63,7 @@ class Layout:
             for box in self.text.boxes
             if (box.tag in ("button", "input", "a") or box.attributes.get("role") == "button")
             and 1 < box.end - box.start < 60
+            and box.start in self.reach
             and words.BUY.search(self.text.of(box))
             and not self.is_hidden(box)
             and not self.is_elsewhere(box)
@@ -81,8 +84,9 @@ class Layout:
 
     def _title_score(self, box: Box, known: list[set[str]]) -> float:
         """Up to 2, by the words that it shares with a name that the page is known by."""
-        own = set(_WORD.findall(self.text.of(box).lower()))
-        score = 2 * sqrt(max((len(own & name) / (len(own | name) or 1) for name in known), default=0))
+        whole = self.text.text[box.start : box.end].strip().lower()
+        own = [set(_WORD.findall(part)) for part in (whole, whole.partition("\n")[0])]
+        score = 2 * sqrt(max((len(one & name) / (len(one | name) or 1) for one in own for name in known), default=0))
         score -= 0.8 * any(outer.is_hidden for outer in box.lineage())
         return score - 0.5 * any(outer.tag in ("a", "nav") or "logo" in outer.names for outer in box.lineage(3))
 

@@ -45,11 +45,11 @@ class Price:
     end: int
 
 
-def find_prices(text: str, locale: Locale | None = None) -> list[Price]:
+def find_prices(text: str, locale: Locale | None = None, within: range | None = None) -> list[Price]:
     """Every number that has a currency sign or code beside it, in order."""
     prices: list[Price] = []
     taken = 0
-    for number in _NUMBER.finditer(text):
+    for number in _NUMBER.finditer(text, within.start, within.stop) if within else _NUMBER.finditer(text):
         if number.start() >= taken and (price := _price_at(number, taken, locale)):
             prices.append(price)
             taken = price.end

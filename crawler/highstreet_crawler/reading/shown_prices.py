@@ -37,6 +37,7 @@ _UNIT_FIRST = re.compile(rf"(?<!\w)({words.UNIT.pattern})\s*=\s*\Z", re.I)
 _BARE_NUMBER = re.compile(rf"\s*({NUMBER})\s*\Z")
 _CONTINUES = re.compile(r"[.,]\d|\s?%")
 _RANGE_START = re.compile(rf"(?<=[\n\t])({NUMBER})[^\S\n]?[-–—~][^\S\n]?\Z")
+_OPERATOR = re.compile(r"(?:[+=]\s*|(?:^|[\s(])[-−])\Z")
 _DASH = re.compile(r"\s*(?:[-–—~]|to|bis|à)\s*")
 
 
@@ -57,7 +58,7 @@ class ShownPrice:
 
 def shown_prices(layout: Layout, locale: Locale) -> list[ShownPrice]:
     """In the page's order, without those of other products."""
-    signed = find_prices(layout.text.text, locale)
+    signed = find_prices(layout.text.text, locale, layout.reach)
     signed += _range_starts(layout.text.text, locale, signed)
     prices = [price for price in [*signed, *_unsigned(layout, locale, signed)] if price.amount]
     anchor = layout.title.start if layout.title else 0
@@ -71,6 +72,7 @@ def shown_prices(layout: Layout, locale: Locale) -> list[ShownPrice]:
             shown.append(_weigh(layout, price, box, before, after))
     _settle_named_as_former(layout, shown)
     _settle_pairs(layout, shown)
+    _favour_reduced(shown)
     return shown
 
 
@@ -91,8 +93,8 @@ def _unsigned(layout: Layout, locale: Locale, signed: list[Price]) -> Iterator[P
     """Numbers that stand alone in an element named as a price, whose sign is a picture or comes from a style sheet."""
     text = layout.text
     taken = {position for price in signed for position in range(price.start, price.end)}
-    for box in text.boxes:
-        number = _BARE_NUMBER.match(text.text, box.start, box.end) if 0 < box.end - box.start < 16 else None
+    for box in (box for box in text.boxes if 0 < box.end - box.start < 16 and box.start in layout.reach):
+        number = _BARE_NUMBER.match(text.text, box.start, box.end)
         if (
             not number
             or _CONTINUES.match(text.text, box.end)
@@ -137,12 +139,13 @@ def _weigh(layout: Layout, price: Price, box: Box, before: str, after: str) -> S
     tight = [outer for outer in own[:5] if outer.end - outer.start <= price.end - price.start + 30]
     names = _NEGATED_NAME.sub("", " ".join(outer.names for outer in tight))
     unit = words.PER_UNIT.match(after) or _UNIT_FIRST.search(before)
-    role = _role(layout, price, tight, before, after) or ("unit" if unit or _UNIT_NAME.search(names) else "current")
+    role = "unit" if unit and "=" in unit[0] else _role(tight, before, after)
+    role = role or ("unit" if unit or _UNIT_NAME.search(names) else "current")
     start, end = layout.text.line_at(price.start)
     is_by_button = any(abs(button.start - price.start) < 400 for button in layout.buy_buttons[:1])
     score = 2.2 - 1.6 * min(layout.distance(price.start), 1.4 if is_by_button else 9) + 0.5 * is_by_button
     score += 1.0 if PRICE_NAME.search(names) else 0.6 * any(PRICE_NAME.search(outer.names) for outer in own[:4])
-    score += 0.4 * bool(_CURRENT_NAME.search(names))
+    score += 0.4 * bool(_CURRENT_NAME.search(names)) + 0.4 * bool(words.PRICE_LABEL.search(before))
     score -= 0.7 * min(max(len(before) + len(after) - 25, 0) / 40, 2) + 0.5 * (end - start > 200)
     score -= 0.6 * (price.currency is None and layout.text.text[price.start : price.end][-1].isdigit())
     score -= 2.0 * layout.is_hidden(box)
@@ -157,13 +160,10 @@ def _weigh(layout: Layout, price: Price, box: Box, before: str, after: str) -> S
     return ShownPrice(price, box, role, score, unit_name, bool(_FORMER_NAME.search(names)), is_before_tax)
 
 
-def _role(layout: Layout, price: Price, tight: list[Box], before: str, after: str) -> Role | None:
+def _role(tight: list[Box], before: str, after: str) -> Role | None:
     if words.SHIPPING.search(before) or words.SHIPPING.match(after.lstrip()):
         return "shipping"
-    has_operator = layout.text.text[max(price.start - 1, 0) : price.start] in ("-", "−") and len(before.strip()) > 0
-    if words.NOT_A_PRICE_BEFORE.search(before) or words.NOT_A_PRICE_AFTER.match(after) or before.rstrip()[-1:] == "+":
-        return "other"
-    if has_operator and before[-2:-1] in (" ", "\t", "(", "\n"):
+    if words.NOT_A_PRICE_BEFORE.search(before) or words.NOT_A_PRICE_AFTER.match(after) or _OPERATOR.search(before):
         return "other"
     if words.FORMER_PRICE.search(before) or any(map(_is_struck, tight)):
         return "former"
@@ -202,6 +202,14 @@ def _settle_pairs(layout: Layout, shown: list[ShownPrice]) -> None:
             high.role = "other"
         elif not words.TAX_EXCLUDED.search(around) and _are_a_pair(low, high):
             high.role, low.score = "former", max(low.score, high.score)
+
+
+def _favour_reduced(shown: list[ShownPrice]) -> None:
+    """A somewhat lower price next to a struck one has taken its place."""
+    for pair in pairwise(shown):
+        low, high = sorted(pair, key=lambda price: price.amount)
+        is_reduced = (low.role, high.role) == ("current", "former") and low.amount < high.amount < low.amount * 4
+        low.score += 0.4 * (is_reduced and pair[1].price.start - pair[0].price.end < 40)
 
 
 def _are_a_pair(low: ShownPrice, high: ShownPrice) -> bool:

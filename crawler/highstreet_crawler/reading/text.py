@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from highstreet_crawler.reading.currencies import SIGNS
 
-MAX_LENGTH = 300_000  # characters; a page says what it costs long before that
+MAX_LENGTH = 2_000_000  # characters
 
 _UNREAD = frozenset({"-comment", "head", "iframe", "noscript", "script", "style", "svg", "template", "textarea"})
 _INLINE = frozenset(

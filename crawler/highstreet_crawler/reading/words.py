@@ -50,12 +50,17 @@ FORMER_PRICE = _phrases(
     r"정가",
     after=r"[\s:.*¹²]*\Z",
 )
+PRICE_LABEL = _phrases(
+    r"price|now|only|preis|jetzt|prix|precio|prezzo|preço|prijs|pris|hinta|hind|cena|kaina|pre[tț]|ár|цена|ціна|τιμή",
+    r"fiyat|[特售][價价]|価格|판매가|giá|harga|السعر|מחיר",
+    after=r"(?![^\W\d])[^\n]{0,8}\n?\Z",
+)
 NOT_A_PRICE_BEFORE = _phrases(
     r"sav(?:e|ings?)(?: of| up to)?|over|above|orders? (?:of|from)|spend|up to|worth|value|extra|deposit|fee|discount",
     r"(?:payments?|instal+ments?) of|\d+ ?[x×](?: de)?|spar\w*|ersparnis|rabatt|über|pfand|raten? (?:von|à)",
     r"[ée]conomi\w+|dès|remise|dont|éco-?part\w*|ahorr\w+|descuento|cuotas de|risparmi\w*|sconto|poup\w+|bespaar\w*",
     r"korting|boven|oszczędzasz|ušetříte|sleva|экономия|скидка|выгода|кешбэк|cashback|(?:sub)?total",
-    r"lowest price[^\n]{0,40}|(?:niedrigster|najniższa|nejnižší)[^\n]{0,50}|省|折",
+    r"lowest price[^\n]{0,40}|(?:niedrigster|najniższa|nejnižší)[^\n]{0,50}|省|[滿满]\w{0,2}|每期|月々",
     after=r"[\s:.*]*\Z",
 )
 NOT_A_PRICE_AFTER = _phrases(
@@ -92,8 +97,8 @@ TAX_EXCLUDED = _phrases(
 )
 SECOND_HAND = _phrases(r"used|refurbished|pre-?owned|open box|gebraucht|d.occasion|usat[oi]|usado|reacondicionado")
 UNIT = _phrases(
-    r"(?:\d+\s?)?(?:kg|kilo\w*|g|gr|gramm?|mg|l|lt|lit(?:er|re|ro)|ml|cl|m[²2³3]|qm|oz|ounce|fl\.? oz|lb|sq\.? ?ft|кг|л)",
-    r"m|met(?:er|re|ro)|count|stück|stk|unit|unité|unità|unidad|piece|pièce|item|wash|wl|szt|ks|шт",
+    r"(?:\d+\s?)?(?:kg|kilo\w*|g|gr|gramm?|mg|l|lt|lit(?:er|re|ro)|ml|cl|m[²2³3]|qm|oz|ounce|fl\.? oz|lb|кг|л)",
+    r"sq\.? ?ft|m|met(?:er|re|ro)|count|stück|stk|unit|unité|unità|unidad|piece|pièce|item|wash|wl|szt|ks|шт",
     before="",
     after=r"(?!\w)",
 )

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.extract import f1
 from highstreet_core.errors import UserError
+from highstreet_crawler.reading.page import parse_page
 from highstreet_crawler.reading.product import read_product
 from highstreet_crawler.reading.saved import read_index
 from tests.crawler.reading.helpers import URL, json_ld, offer, read
@@ -47,6 +48,8 @@ def test_a_struck_price_is_the_list_price(prices, markup):
         ("en", "<p>4 payments of $10.00</p><p>$12/month</p><p>$5 off</p><p>$40.00</p>", "40", "USD"),
         ("en", '<p hidden>$1.00</p><p class="d-none">$2.00</p><p class="d-none d-md-block">$3.00</p>', "3", "USD"),
         ("en", "<p>£10.00 ex. VAT</p><p>£12.00 inc. VAT</p>", "12", "GBP"),
+        ("en", "<p>-$5.00</p><p>1 point = $1</p><p>$20.00</p>", "20", "USD"),
+        ("zh-TW", "<p>每期 $98</p><p>特價 7 折 294 元</p>", "294", "TWD"),
         ("en", "<p>Used from $9.00</p><p>New $20.00</p>", "20", "USD"),
         ("en", '<p class="price">$10.00 – $30.00</p>', "10", "USD"),
         ("de", '<p class="price">10,50 – 30,00 €</p>', "10.50", "EUR"),
@@ -80,6 +83,10 @@ def test_a_unit_price_tax_and_shipping():
 def test_notes_below_the_price(note, tax_included, shipping):
     shown = read(f"<p>£30.00</p><p>{note}</p>").offer
     assert (shown.price, shown.tax_included, shown.shipping) == (30, tax_included, shipping)
+
+
+def test_a_price_after_a_very_long_consent_text():
+    assert read_product(parse_page(URL, "<p>We and our partners" * 20_000 + "<h1>Teapot</h1><p>$35")).offer.price == 35
 
 
 def test_related_products_with_their_own_markup_are_left_out():
