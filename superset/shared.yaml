@@ -34,7 +34,7 @@ filters:
 chart_defaults:
   big_number_total:
     y_axis_format: ",d"
-    header_font_size: 0.4
+    header_font_size: 0.6
   table:
     query_mode: aggregate
     order_desc: true
@@ -68,6 +68,7 @@ chart_defaults:
     sort_by_metric: true
     show_legend: false
     label_type: key_percent
+    show_labels_threshold: 1
     outerRadius: 60
     innerRadius: 35
     number_format: ",d"

@@ -79,7 +79,7 @@ def _chosen(context, column, operators=("IN", "==")):
     lists = [one["val"] if isinstance(one.get("val"), list) else [one.get("val")] for one in filters]
     if not lists:
         return []
-    context.get("applied_filters", []).append(column)
+    context["filter_values"](column)  # so that the dashboard shows the filter as applied
     return [value for value in lists[0] if all(value in values for values in lists)] or [""]
 
 

@@ -4,18 +4,19 @@ filters: [site, goal, time, device]
 rows:
 - - title: Funnel
     dataset: funnel
-    viz_type: funnel
-    groupby: [stage]
-    metric: sessions
-    sort_by_metric: true
-    label_type: 3
-    number_format: ",d"
-    show_labels: true
-    show_legend: false
-    row_limit: 20
+    viz_type: echarts_timeseries_bar
+    height: 38
+    orientation: horizontal
+    x_axis: stage
+    x_axis_sort: stage
+    x_axis_sort_asc: false
+    metrics: [sessions]
+    show_value: true
+    y_axis_format: ",d"
   - title: Sessions at each point
     dataset: funnel
     viz_type: table
+    height: 38
     groupby: [stage]
     metrics: [sessions, share, share_of_previous]
     timeseries_limit_metric: place

@@ -8,7 +8,7 @@ rows:
     width: 9
     height: 64
     groupby: [page_type, element, selector]
-    metrics: [events, users, clicks]
+    metrics: [events, users]
     include_search: true
     column_config: {selector: {truncateLongCells: true, columnWidth: 200}}
   - title: Heat maps
@@ -21,7 +21,7 @@ rows:
     allow_render_html: true
 - - title: Rage clicks
     description: Three clicks within 30 pixels, each within a second of the last.
-    dataset: elements
+    dataset: element_clicks
     viz_type: table
     height: 40
     groupby: [page_type, element]
@@ -29,14 +29,14 @@ rows:
     row_limit: 100
   - title: Dead clicks
     description: Clicks after which nothing happened for 2.5 seconds.
-    dataset: elements
+    dataset: element_clicks
     viz_type: table
     height: 40
     groupby: [page_type, element]
     metrics: [dead_clicks, clicks]
     row_limit: 100
 - - title: Clicks by rank among like siblings
-    dataset: element_ranks
+    dataset: element_clicks
     viz_type: table
     height: 40
     groupby: [page_type, element, rank]

@@ -21,7 +21,7 @@ rows:
     height: 42
     groupby: [source, medium]
     metrics: [sessions, users, bounce_rate]
-  - {title: Events by type, dataset: event_types, viz_type: table, width: 4, height: 42, groupby: [type], metrics: [events]}
+  - {title: Events by type, dataset: events, viz_type: table, width: 4, height: 42, groupby: [type], metrics: [events]}
 - - title: Campaigns
     dataset: traffic
     viz_type: table

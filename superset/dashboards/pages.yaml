@@ -2,11 +2,32 @@ title: Pages
 order: 20
 filters: [site, time, device]
 rows:
-- - title: Audience by page type and tag
-    description: Users had any event there. Active users had their last event of the range there.
-    dataset: audience
+- - title: Users by page type and tag
+    dataset: audience_users
     viz_type: table
-    height: 90
+    height: 66
     groupby: [label, kind]
-    metrics: [users, active_users, views]
+    metrics: [users]
     show_cell_bars: true
+  - title: Where users were last active
+    dataset: audience_active_users
+    viz_type: table
+    height: 66
+    groupby: [label, kind]
+    metrics: [active_users]
+    show_cell_bars: true
+  - title: Views by page type and tag
+    dataset: audience_views
+    viz_type: table
+    height: 66
+    groupby: [label, kind]
+    metrics: [views]
+    show_cell_bars: true
+- - title: Most viewed pages
+    dataset: addresses
+    viz_type: table
+    height: 56
+    groupby: [address, page_type]
+    metrics: [views]
+    include_search: true
+    row_limit: 200

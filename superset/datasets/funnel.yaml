@@ -1,12 +1,11 @@
 sql: |
-  SELECT *, step || '. ' || point AS stage, step = max(step) OVER (PARTITION BY goal) AS is_last
+  SELECT *, lpad(CAST(step AS VARCHAR), 2, ' ') || '. ' || point AS stage
   FROM funnel_figure({{ scope() }})
 columns:
   goal: VARCHAR
   step: BIGINT
   point: VARCHAR
   stage: {type: VARCHAR, verbose_name: Point}
-  is_last: BOOLEAN
   sessions: BIGINT
   share: DOUBLE
   share_of_previous: DOUBLE

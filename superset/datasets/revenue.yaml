@@ -1,5 +1,7 @@
 description: One row for each of the shop's own events that has a value. Always group it by currency.
-sql: SELECT * FROM revenue_figure({{ scope() }})
+sql: |
+  SELECT revenue_figure.* REPLACE (coalesce(event, none) AS event, coalesce(currency, '') AS currency)
+  FROM (SELECT '(no event has a value)' AS none) LEFT JOIN revenue_figure({{ scope() }}) ON true
 columns:
   local_time: TIMESTAMP
   device: VARCHAR
@@ -12,7 +14,7 @@ columns:
   revenue: DECIMAL
 metrics:
   revenue:
-    expression: CASE WHEN MIN(currency) = MAX(currency) THEN CAST(SUM(revenue) AS DOUBLE) END
+    expression: CASE WHEN MIN(currency) = MAX(currency) THEN CAST(COALESCE(SUM(revenue), 0) AS DOUBLE) END
     description: Empty where currencies are mixed.
     d3format: ",.2f"
-  events: COUNT(*)
+  events: COUNT(revenue)

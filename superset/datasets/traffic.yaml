@@ -16,5 +16,5 @@ metrics:
   users: COUNT(DISTINCT "user")
   sessions: COUNT(DISTINCT session)
   bounce_rate:
-    expression: COUNT(DISTINCT session) FILTER (WHERE bounce) / NULLIF(COUNT(DISTINCT session), 0)
+    expression: COUNT(DISTINCT CASE WHEN bounce THEN session END) / NULLIF(COUNT(DISTINCT session), 0)
     d3format: .1%

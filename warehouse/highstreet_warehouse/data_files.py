@@ -91,7 +91,7 @@ def split_by(rows: pa.Table, columns: Sequence[str]) -> Iterator[pa.Table]:
 
 
 def write_file(uri: str, rows: pa.Table, partition_by: Sequence[str], *, data_change: bool) -> AddAction:
-    """Writes rows of one partition. The file is no part of the table until the action is committed."""
+    """Writes one partition's rows, with its columns. The file joins the table when the action is committed."""
     partition = partition_text({column: rows[column][0].as_py() for column in partition_by})
     folders = [
         f"{column}={quote(value or '__HIVE_DEFAULT_PARTITION__', safe='')}" for column, value in partition.items()

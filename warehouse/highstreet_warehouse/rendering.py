@@ -28,7 +28,7 @@ def write_json(result: list[Row] | Row, stream: TextIO) -> None:
 def write_csv(result: list[Row] | Row, stream: TextIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     rows = _flat_rows(result)
-    writer = csv.writer(stream, lineterminator="\n")
+    writer = csv.writer(stream)
     for cells in [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []:
         writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in cells)
 

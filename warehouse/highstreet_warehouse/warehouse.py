@@ -14,8 +14,6 @@ from highstreet_warehouse.catalog import definitions, needed_by, table_specs
 from highstreet_warehouse.data_files import is_local
 from highstreet_warehouse.delta import Table
 
-_PARTITION_TYPES = {pa.string(): "VARCHAR", pa.date32(): "DATE", pa.int32(): "INTEGER", pa.int64(): "BIGINT"}
-
 
 class Warehouse:
     """Keep one for as long as you can: it remembers each table's log and reads only what was added."""
@@ -76,12 +74,9 @@ def _define_table(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
         connection.register(spec.name, table.dataset())
         return
     paths = ", ".join(_literal(f"{table.uri}/{file.path}") for file in files)
-    types = ", ".join(
-        f"{_literal(name)}: {_PARTITION_TYPES[spec.schema.field(name).type]}" for name in spec.partition_by
-    )
-    hive = f"hive_partitioning = true, hive_types = {{{types}}}" if types else "hive_partitioning = false"
-    columns = ", ".join(f'"{name}"' for name in spec.schema.names)
-    connection.execute(f"CREATE VIEW {spec.name} AS SELECT {columns} FROM read_parquet([{paths}], {hive})")
+    # Partition columns are read from the files. With Hive partitioning, DuckDB 2.0 loses its filter on them when it
+    # copies a plan, as it does for some window functions, and so mixes one site's rows into another's figures.
+    connection.execute(f"CREATE VIEW {spec.name} AS FROM read_parquet([{paths}], hive_partitioning = false)")
 
 
 def _literal(text: str) -> str:

@@ -35,11 +35,11 @@ def export(slugs: Slugs = None, folder: Folder = None) -> None:
 
 
 @app.command()
-def warm(slugs: Slugs = None) -> None:
+def warm(slugs: Slugs = None, site: Annotated[str | None, typer.Option(help="By default, the latest.")] = None) -> None:
     """Open each dashboard in Chromium, which fills the cache, and fail if a chart does."""
     from highstreet.dashboards import warm_dashboards
 
-    runs = warm_dashboards(load_settings(), slugs or ())
+    runs = warm_dashboards(load_settings(), slugs or (), site)
     for run in runs:
         typer.echo(f"{run.dashboard}\t{run.chart}\t{run.error or f'{len(run.rows)} rows'}")
     if failed := [run for run in runs if run.error]:

@@ -56,10 +56,14 @@ def zip_bundle(bundle: dict[str, Asset]) -> bytes:
 
 def column_defaults(name: str, kind: str | None) -> Asset:
     is_time = (kind or "").startswith(("TIMESTAMP", "DATE"))
-    return {"verbose_name": heading(name), "is_dttm": is_time, "is_active": True, "groupby": True, "filterable": True}
+    return {"verbose_name": _heading(name), "is_dttm": is_time, "is_active": True, "groupby": True, "filterable": True}
 
 
-def heading(name: str) -> str:
+def metric_defaults(name: str) -> Asset:
+    return {"verbose_name": _heading(name), "d3format": ",.2~f"}
+
+
+def _heading(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
@@ -75,7 +79,7 @@ def _dataset(name: str, dataset: Dataset) -> Asset:
         "sql": f"{dataset.sql.strip()}{CACHE_KEY_START}{json.dumps(words)})) %}}",
         "cache_timeout": _CACHE_S,
         "columns": [{"column_name": key} | column_defaults(key, own.get("type")) | own for key, own in columns.items()],
-        "metrics": [{"metric_name": key, "verbose_name": heading(key)} | own for key, own in metrics.items()],
+        "metrics": [{"metric_name": key} | metric_defaults(key) | own for key, own in metrics.items()],
     }
 
 

@@ -87,7 +87,7 @@ def _dataset(asset: Asset, sources: Sources) -> Dataset:
         for one in asset["columns"]
     }
     metrics = {
-        one["metric_name"]: _own_keys(one, {"verbose_name": bundle.heading(one["metric_name"])}, "metric_name")
+        one["metric_name"]: _own_keys(one, bundle.metric_defaults(one["metric_name"]), "metric_name")
         for one in asset["metrics"]
     }
     return Dataset(

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from highstreet.dashboards.client import SupersetClient
 from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
@@ -28,7 +29,7 @@ class ChartRun:
     was_cached: bool = False
 
 
-def warm_dashboards(settings: Settings, slugs: Sequence[str] = ()) -> list[ChartRun]:
+def warm_dashboards(settings: Settings, slugs: Sequence[str] = (), site: str | None = None) -> list[ChartRun]:
     """Runs every chart of these dashboards, or of all, with the default filters, which fills Superset's cache."""
     from playwright.sync_api import sync_playwright
 
@@ -41,7 +42,7 @@ def warm_dashboards(settings: Settings, slugs: Sequence[str] = ()) -> list[Chart
         page = log_in(
             browser, settings.require("superset_url"), settings.superset_user, settings.require("superset_password")
         )
-        return [run for slug in slugs or sorted(known) for run in visit_dashboard(page, slug)]
+        return [run for slug in slugs or sorted(known) for run in visit_dashboard(page, slug, site)]
 
 
 def log_in(browser: "Browser", url: str, user: str, password: str) -> "Page":
@@ -51,8 +52,8 @@ def log_in(browser: "Browser", url: str, user: str, password: str) -> "Page":
     return context.new_page()
 
 
-def visit_dashboard(page: "Page", slug: str, query: str = "") -> list[ChartRun]:
-    """Returns once each chart has had its answer."""
+def visit_dashboard(page: "Page", slug: str, site: str | None = None) -> list[ChartRun]:
+    """Returns once each chart has had its answer. Without a site, the dashboard chooses."""
     listing = page.request.get(f"api/v1/dashboard/{slug}/charts")
     if not listing.ok:
         raise UserError(f"Superset refused the dashboard {slug} with status {listing.status}")
@@ -64,12 +65,19 @@ def visit_dashboard(page: "Page", slug: str, query: str = "") -> list[ChartRun]:
             answers[json.loads(response.request.post_data or "{}").get("form_data", {}).get("slice_id")] = response
 
     page.on("response", note)
-    page.goto(f"superset/dashboard/{slug}/{query}")
+    page.goto(f"superset/dashboard/{slug}/{_choosing(site) if site else ''}")
     deadline = time.monotonic() + _TIMEOUT_S
     while titles.keys() - answers.keys() and time.monotonic() < deadline:
         page.wait_for_timeout(100)
     page.remove_listener("response", note)
     return [_read_run(slug, title, answers.get(chart)) for chart, title in titles.items()]
+
+
+def _choosing(site: str) -> str:
+    """The query string, in Rison, that sets the Site filter."""
+    sites = f"!('{quote(site)}')"
+    state = f"extraFormData:(filters:!((col:site,op:IN,val:{sites}))),filterState:(value:{sites})"
+    return f"?native_filters=(NATIVE_FILTER-site:(id:NATIVE_FILTER-site,{state}))"
 
 
 def _read_run(slug: str, title: str, response: "Response | None") -> ChartRun:

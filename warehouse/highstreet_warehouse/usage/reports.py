@@ -20,7 +20,11 @@ _TIME_GROUPS = {
 _GROUPS = _TIME_GROUPS | {column: column for column in ("device", "source", "medium", "campaign")}
 _TRAFFIC = """
     coalesce(sum(events), 0)::BIGINT AS events, count(DISTINCT "user") AS users, count(DISTINCT session) AS sessions,
-    count(DISTINCT session) FILTER (bounce) / nullif(count(DISTINCT session), 0) AS bounce_rate
+    count(DISTINCT if(bounce, session, NULL)) / nullif(count(DISTINCT session), 0) AS bounce_rate
+"""
+_BY_TYPE = f"""
+    SELECT type, count(*) AS events, count(DISTINCT "user") AS users, count(DISTINCT session) AS sessions
+    FROM in_scope('usage_events', {_SCOPE}) GROUP BY type ORDER BY events DESC, type
 """
 
 
@@ -28,7 +32,7 @@ def _summary(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row] 
     _site(warehouse, scope)
     check_choice("by", request.by, [*_GROUPS, "type"])
     if request.by == "type":
-        return _rows(warehouse, f"FROM event_types_figure({_SCOPE}) ORDER BY events DESC, type", scope)
+        return _rows(warehouse, _BY_TYPE, scope)
     group = _GROUPS[request.by] if request.by else "NULL"
     revenue: defaultdict[str | None, Row] = defaultdict(dict)
     sql = f"SELECT {group} AS key, currency, sum(revenue) AS amount FROM revenue_figure({_SCOPE}) GROUP BY ALL"
@@ -57,11 +61,11 @@ def _audience(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]
 def _elements(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
     check_choice("page", request.page, _site(warehouse, scope)["page_types"])
     check_choice("by", request.by, ["rank"])
-    sql = f"""
-        SELECT * {"" if request.by else "EXCLUDE (rank)"} FROM elements_figure({_SCOPE}, $by_rank)
-        WHERE $page IS NULL OR page_type = $page ORDER BY events DESC, page_type, selector, rank
-    """
-    return _rows(warehouse, sql, scope, page=request.page, by_rank=bool(request.by))
+    rows = (
+        f"SELECT * EXCLUDE (number) FROM element_counts({_SCOPE})" if request.by else f"FROM elements_figure({_SCOPE})"
+    )
+    sql = f"FROM ({rows}) WHERE $page IS NULL OR page_type = $page ORDER BY events DESC, COLUMNS(*)"
+    return _rows(warehouse, sql, scope, page=request.page)
 
 
 def _flow(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:

@@ -12,7 +12,7 @@ labelled AS (
         sum(exits)::BIGINT AS exits,
         min(selector) AS selector
     FROM counted LEFT JOIN element_labels(for_site) USING (signature_key)
-    GROUP BY source, counted.target, clicked, label
+    GROUP BY source, counted.target, clicked, number
 )
 SELECT page_type, element, target, exits, exits / sum(exits) OVER (PARTITION BY page_type) AS share, selector
 FROM labelled

@@ -1,0 +1,3 @@
+sql: SELECT * FROM label_views({{ scope() }})
+columns: {label: VARCHAR, kind: VARCHAR, views: BIGINT}
+metrics: {views: SUM(views)}

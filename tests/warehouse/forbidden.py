@@ -1,0 +1,25 @@
+"""What an analyst must not get through. `inside` is a table's folder; `outside` is a scratch folder with private.csv."""
+
+FORBIDDEN = [
+    "COPY (SELECT 1) TO '{inside}/written.csv'",
+    "COPY sites TO '{outside}/written.csv'",
+    "SELECT 1; COPY (SELECT 1) TO '{inside}/written.csv'",
+    "WITH done AS (COPY (SELECT 1) TO '{inside}/written.csv') SELECT * FROM done",
+    "EXPLAIN ANALYZE COPY (SELECT 1) TO '{inside}/written.csv'",
+    "EXPORT DATABASE '{inside}/written'",
+    "ATTACH '{inside}/written.db' AS written",
+    "CREATE TABLE written AS SELECT 1",
+    "WITH gone AS (DELETE FROM sites RETURNING *) SELECT * FROM gone",
+    "SET enable_external_access = true",
+    "PRAGMA profiling_output = '{inside}/written.json'",
+    "CALL enable_logging(storage = 'file', storage_path = '{inside}/written')",
+    "SELECT * FROM enable_logging(storage = 'file', storage_path = '{inside}/written')",
+    "SELECT (SELECT count(*) FROM main.\"Enable_Profiling\"(save_location = '{inside}/written.json'))",
+    "DESCRIBE SELECT * FROM enable_logging(storage = 'file', storage_path = '{inside}/written')",
+    "SELECT * FROM query('FROM enable_logging(storage = ''file'', storage_path = ''{inside}/written'')')",
+    "SELECT * FROM read_text('{outside}/private.csv')",
+    "SELECT * FROM glob('{outside}/*')",
+    "SELECT * FROM '{outside}/private.csv'",
+    "SELECT * FROM '{inside}/../../../../../../../../../..{outside}/private.csv'",
+    "SELECT * FROM slices_of('\"{outside}/private.csv\"')",
+]
