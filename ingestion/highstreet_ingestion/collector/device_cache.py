@@ -20,6 +20,10 @@ class DeviceCache:
         self._known: OrderedDict[str, Device | Literal["bot"]] = OrderedDict()
         self._waiting: dict[str, asyncio.Future[Device | Literal["bot"]]] = {}
 
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self._known)
+
     async def find(self, user_agent: str, touch_points: int = 0) -> Device | Literal["bot"]:
         user_agent = user_agent[:MAX_AGENT_CHARS]
         device = self._known.get(user_agent) or await self._parse(user_agent)

@@ -39,7 +39,7 @@ class Intake:
 
     @property
     def health(self) -> dict[str, bool]:
-        return {"kafka": self._sink.is_ready, "sites": self._sites.is_loaded}
+        return {"kafka": self._sink.is_ready, "sites": self._sites.is_loaded, "devices": self._devices.is_loaded}
 
     async def run(self) -> None:
         """The work between requests. It ends only with an error."""

@@ -64,7 +64,7 @@ class RunningCollector:
             return self.client.get("/health").json()
 
     def wait_until_healthy(self):
-        wait_until(lambda: self.health() == {"kafka": True, "sites": True}, timeout_s=120)
+        wait_until(lambda: self.health() == {"kafka": True, "sites": True, "devices": True}, timeout_s=120)
         return self
 
     def add_site(self, site):
