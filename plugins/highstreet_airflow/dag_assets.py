@@ -1,5 +1,7 @@
-"""The Airflow assets through which one of the clickstream's DAGs starts another."""
+"""The Airflow assets through which one DAG starts another."""
 
 from airflow.sdk import Asset
 
 SITE_CHANGED = Asset("highstreet_site_changed")
+SHOPS_CRAWLED = Asset("highstreet_shops_crawled")
+PRICES_RECORDED = Asset("highstreet_prices_recorded")

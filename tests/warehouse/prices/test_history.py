@@ -151,3 +151,32 @@ def test_a_writer_that_dies_after_any_commit_is_made_good_by_its_retry(history, 
     history.record(1, *DAYS[1])
     assert history.everything() == sound.everything()
     assert Table(history.lake, OBSERVATIONS).read().num_rows == 4
+
+
+def test_daily_prices_carry_over_days_without_a_crawl_but_not_without_a_listing(history):
+    for day, products in zip((0, 2, 4), DAYS.values(), strict=True):
+        history.record(day, *products)
+    sql = "SELECT product_name, day(day), price FROM daily_prices('s', '2025-03-02', NULL) WHERE variant_name = 'S'"
+    assert set(history.rows(sql)) == {
+        ("tee", 2, 10), ("tee", 3, 8), ("tee", 4, 8), ("tee", 5, 9), ("cap", 2, 5), ("cap", 5, 5),
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cells"),
+    [
+        ("[], [], []", {(f"Copies: {n}", f"Paper: {p}", n * p) for n in (1, 2, 3) for p in (10, 20)}),
+        ("['Sides \"x\"'], ['Paper'], ['Copies: 2']",
+         {(f'Sides "x": {s}', f"Paper: {p}", 2 * p + s) for s in (0, 1) for p in (10, 20)}),
+    ],
+)  # fmt: skip
+def test_the_grid_over_two_options(history, arguments, cells):
+    variants = [
+        Offer(options={"Paper": str(p), 'Sides "x"': str(s), "Copies": str(n)}, price=Decimal(n * p + s))
+        for n in (1, 2, 3)
+        for p in (10, 20)
+        for s in (0, 1)
+    ]
+    history.record(0, Product(url="https://rival.example/flyer", offer=Offer(), variants=variants))
+    sql = f"SELECT across_choice, down_choice, min(price) FROM price_grid('s', {arguments}) GROUP BY ALL"
+    assert set(history.rows(sql)) == cells

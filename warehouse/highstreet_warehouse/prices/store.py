@@ -54,6 +54,14 @@ class Prices:
             self._rebuild_shop(_of_shop(site, shop))
         return chosen
 
+    def sites(self) -> list[str]:
+        return self._runs.partitions("site")
+
+    def compact(self) -> None:
+        for table in (self._observations, self._runs, self._offers, self._history, self._crawls):
+            table.compact()
+            table.vacuum()
+
     def _is_up_to_date(self, own: Where) -> bool:
         in_lake, listed = (set(table.read(own, ["run"])["run"].to_pylist()) for table in (self._runs, self._crawls))
         return in_lake == listed

@@ -1,0 +1,72 @@
+"""Crawling one shop: its products go on to be priced, and a sample of its pages into the corpus."""
+
+import logging
+from datetime import UTC, datetime
+
+from highstreet.jobs.page_corpus import SAMPLE_PAGES, SCREENSHOTS, add_crawl
+from highstreet.jobs.page_model import current_model_file
+from highstreet.jobs.pending_runs import PendingRuns
+from highstreet.jobs.shops import get_shop
+from highstreet_core.keys import key_of
+from highstreet_core.mongo import open_database
+from highstreet_core.offers import Product
+from highstreet_core.settings import Settings
+from highstreet_core.shops import Shop
+from highstreet_crawler.spiders import CrawlResult, crawl_shop
+from highstreet_ml.pages.model import load_model
+from highstreet_warehouse.prices.runs import Missed, Observation, Run, product_key
+
+MAX_CANDIDATE_RIVALS = 50
+log = logging.getLogger(__name__)
+
+
+def crawl(settings: Settings, site: str, shop: str, observed_at: datetime | None = None) -> Run:
+    """Resumes a crawl that was killed on this machine. `observed_at` is recorded instead of the time, to simulate."""
+    config = get_shop(settings, site, shop)
+    result = crawl_shop(
+        config,
+        load_model(current_model_file(settings)),
+        settings.home / "crawls" / site / key_of(shop).to_bytes(8, signed=True).hex(),
+        chromium=settings.chromium,
+        sample_pages=SAMPLE_PAGES,
+        screenshots=SCREENSHOTS,
+    )
+    if observed_at:
+        observed_at = observed_at.replace(tzinfo=observed_at.tzinfo or UTC).astimezone(UTC)
+    run = _run_of(site, config, result, observed_at)
+    observed = [Observation(product, run.finished) for product in result.products if _is_priced(product)]
+    PendingRuns(open_database(settings)).add(run, _to_price(site, config, result), observed, observed_at)
+    add_crawl(settings, result)
+    log.info("%s: %s, %d products in %d pages. %s", shop, run.status, len(result.products), run.pages, run.reason or "")
+    return run
+
+
+def _run_of(site: str, shop: Shop, result: CrawlResult, observed_at: datetime | None) -> Run:
+    started, hosts = observed_at or result.started_at, result.candidate_rivals
+    return Run(
+        site=site,
+        shop=shop.name,
+        name=f"crawl {started.isoformat()}",
+        status=result.status,
+        reason=result.reason,
+        started=started,
+        finished=observed_at or result.finished_at,
+        market=shop.market,
+        requests=result.counts.requests,
+        pages=result.counts.pages,
+        rendered=result.counts.rendered,
+        missed=[Missed(page.url, page.reason, page.gone) for page in result.skipped],
+        candidate_rivals=sorted(hosts, key=lambda host: -hosts[host])[:MAX_CANDIDATE_RIVALS],
+    )
+
+
+def _is_priced(product: Product) -> bool:
+    return product.coverage is not None and product.coverage.complete
+
+
+def _to_price(site: str, shop: Shop, result: CrawlResult) -> list[str]:
+    """With the watchlist's pages that the crawl did not find, which it would otherwise delist every night."""
+    found = {product_key(site, shop.name, product.url) for product in result.products}
+    watched = {product_key(site, shop.name, url): url for url in shop.watchlist}
+    unpriced = [product.url for product in result.products if not _is_priced(product)]
+    return [*(url for key, url in watched.items() if key not in found), *unpriced]

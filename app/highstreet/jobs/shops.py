@@ -1,0 +1,35 @@
+"""The shops that the price jobs work on."""
+
+from collections.abc import Collection
+
+from highstreet.jobs.pending_runs import PendingRuns
+from highstreet_core.errors import UserError
+from highstreet_core.mongo import open_database
+from highstreet_core.settings import Settings
+from highstreet_core.shops import Shop
+from highstreet_core.site_store import SiteStore
+
+
+def list_shops(settings: Settings, site: str | None = None, names: Collection[str] = ()) -> list[tuple[str, Shop]]:
+    """Each site's own shop and rivals, with the site's id; or only those asked for."""
+    store = SiteStore(open_database(settings))
+    sites = [store.get(site)] if site else store.latest()
+    shops = [(saved.config.site, shop) for saved in sites for shop in saved.config.shops]
+    known = dict.fromkeys(shop.name for _, shop in shops)
+    if unknown := [name for name in names if name not in known]:
+        raise UserError(f"there is no shop {unknown[0]!r} (known: {', '.join(known) or 'none'})")
+    return [(site_id, shop) for site_id, shop in shops if not names or shop.name in names]
+
+
+def crawled_shops(settings: Settings, site: str | None = None) -> list[tuple[str, Shop]]:
+    """Those whose crawl waits for its prices."""
+    pending = PendingRuns(open_database(settings))
+    return [(own, shop) for own, shop in list_shops(settings, site) if pending.of_shop(own, shop.name, "crawl")]
+
+
+def watched_shops(settings: Settings, site: str | None = None) -> list[tuple[str, Shop]]:
+    return [(own, shop) for own, shop in list_shops(settings, site) if shop.watchlist]
+
+
+def get_shop(settings: Settings, site: str, name: str) -> Shop:
+    return list_shops(settings, site, [name])[0][1]

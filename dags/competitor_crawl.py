@@ -1,0 +1,67 @@
+"""### The nightly crawl
+
+Finds the products of every site's rivals and of its own shop, one task a shop, guided by the current page classifier.
+A sample of the pages joins the classifier's corpus. When all shops are done, `variant_prices` starts.
+
+A shop that fails or blocks us turns its own task red and stops nothing else. The Crawl health dashboard gives the
+reason. Nothing is marked as delisted on such a night.
+
+| When | Do |
+|---|---|
+| A shop is `blocked` | Leave it, lower its `requests_per_second`, or ask its owner. It is not tried again tonight. |
+| A shop has `failed` | Check its `seeds`, then trigger this DAG with `site` and `shops`. |
+| A shop is `partial` every night | Raise its `max_pages`, or give narrower seeds. |
+| A task was killed or timed out | Nothing: its retry resumes, if it runs on the same worker. |
+"""
+
+import os
+from datetime import datetime
+from typing import Any
+
+from airflow.sdk import Param, TriggerRule, dag, task
+from airflow.sdk.exceptions import AirflowFailException
+
+from highstreet_airflow.connections import task_settings
+from highstreet_airflow.dag_assets import SHOPS_CRAWLED
+from highstreet_airflow.defaults import HEAVY_POOL, dag_defaults
+
+
+@dag(
+    **dag_defaults(tags=["prices"]),
+    schedule="0 1 * * *",
+    doc_md=__doc__,
+    params={
+        "site": Param(None, type=["null", "string"], description="Leave empty for every site."),
+        "shops": Param(None, type=["null", "array"], description="Names, one a line. Leave empty for every shop."),
+        "observed_at": Param(
+            None, type=["null", "string"], format="date-time", description="For simulations: the time to record."
+        ),
+    },
+)
+def competitor_crawl() -> None:
+    @task
+    def list_shops(params: Any = None) -> list[dict[str, str]]:
+        from highstreet.jobs import shops
+
+        listed = shops.list_shops(task_settings(), params["site"], params["shops"] or ())
+        return [{"site": site, "shop": shop.name} for site, shop in listed]
+
+    @task(pool=HEAVY_POOL, queue="crawl", map_index_template="{{ task.op_kwargs.site }}: {{ task.op_kwargs.shop }}")
+    def crawl_shop(site: str, shop: str, params: Any = None) -> None:
+        os.nice(10)  # the micro-batch comes first
+        from highstreet.jobs.shop_crawl import crawl
+
+        observed_at = datetime.fromisoformat(params["observed_at"]) if params["observed_at"] else None
+        run = crawl(task_settings(), site, shop, observed_at)
+        if run.status in ("blocked", "failed"):
+            raise AirflowFailException(f"{shop}: {run.status}: {run.reason}")
+
+    @task(outlets=[SHOPS_CRAWLED], trigger_rule=TriggerRule.ALL_DONE_MIN_ONE_SUCCESS)
+    def start_pricing() -> None:
+        """Its outlet starts `variant_prices`, whichever shops failed."""
+
+    shops = list_shops()
+    [shops, crawl_shop.expand_kwargs(shops)] >> start_pricing()
+
+
+competitor_crawl()
