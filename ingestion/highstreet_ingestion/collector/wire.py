@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic, TypeVar, cast
 
 import msgspec
 from msgspec import Meta
@@ -97,7 +97,7 @@ def _read_hit_by_hit(body: bytes) -> tuple[Batch[Hit], list[Refusal]]:
             hits.append(_decode_hit(raw))
         except _UNREADABLE as error:
             refusals.append(refusal_for(error, "bad event"))
-    return Batch(**msgspec.structs.asdict(envelope) | {"events": hits}), refusals
+    return cast(Batch[Hit], msgspec.structs.replace(envelope, events=hits)), refusals
 
 
 def refusal_for(error: Exception, otherwise: str) -> Refusal:
