@@ -39,6 +39,7 @@ class Evidence:
 class Labeller:
     def __init__(self, crawl: CrawlResult, evidence: list[Evidence]) -> None:
         stated = [item.sampled.url for item in evidence if item.is_marked or item.sampled.in_product_sitemap]
+        stated += [link for item in evidence for link in item.sampled.listed_links]
         stated += [product.url for product in crawl.products if _MARKUP_SOURCES.intersection(product.found_by.values())]
         self._products = _Addresses(stated)
         self._found = _Addresses(product.url for product in crawl.products)
