@@ -61,6 +61,8 @@ def main() -> None:
     timed_out = sum("timed out" in page.reason for page in result.skipped)
     seconds = (result.finished_at - result.started_at).total_seconds()
     print(f"{result.counts.rendered} rendered, {timed_out} timed out, {len(result.products)} products, {seconds:.0f} s")
+    planted = len(range(10, pages, FAULTY_EVERY)) + len(range(35, pages, FAULTY_EVERY))
+    print(f"{planted} timeouts were planted; on a busy machine other pages can exceed {TIMEOUT_S} s too")
     for fifth in range(5):
         part = samples[fifth * len(samples) // 5 : (fifth + 1) * len(samples) // 5]
         size_mib, renderers = statistics.median(one[1] for one in part), max(one[2] for one in part)
