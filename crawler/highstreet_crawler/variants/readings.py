@@ -5,8 +5,9 @@ that never changes, however large that is printed.
 """
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
@@ -60,7 +61,7 @@ def read_state(state: State, locale: Locale) -> Reading:
     chosen = [value for control in state.controls if (value := control.chosen)]
     says_sold_out = any(value.is_sold_out for value in chosen)
     return Reading(
-        tags=_overridden(tags, state.selected, locale),
+        tags=_overridden(_told_apart(tags), state.selected, locale),
         in_labels=tuple(tag for value in chosen for tag in _tags_in_label(value.text, locale)),
         availability="OutOfStock" if says_sold_out else _availability(notices, state),
         sku=state.selected.get("sku") or _sku(notices),
@@ -73,7 +74,7 @@ def offers_of(readings: Mapping[Selection, Reading]) -> dict[Selection, Offer]:
     """Combinations that do not exist are left out. A price that is in doubt is None."""
     real = {selection: reading for selection, reading in readings.items() if reading.exists}
     sound = [reading for reading in real.values() if not reading.is_stale]
-    fixed = _fixed_tags(sound)
+    fixed, moves = _fixed_tags(sound)
     is_shared_sku = len(sound) > 1 and len({reading.sku for reading in sound}) == 1
     offers = {}
     for selection, reading in real.items():
@@ -81,38 +82,51 @@ def offers_of(readings: Mapping[Selection, Reading]) -> dict[Selection, Offer]:
         if reading.is_stale:
             continue
         offer.availability, offer.sku = reading.availability, None if is_shared_sku else reading.sku
-        if tag := _price_in_labels(reading) if fixed is None and len(readings) > 1 else _price_tag(reading, fixed):
+        changing = [tag for tag in reading.tags if (tag.slot, tag.amount) not in fixed]
+        if tag := _moving_price(reading, changing) if moves else _still_price(reading, changing, len(readings) > 1):
             offer.price, offer.currency, offer.tax_included = tag.amount, tag.currency, tag.tax_included
             offer.list_price = _list_price(reading, tag)
     return offers
 
 
-def _fixed_tags(readings: list[Reading]) -> set[tuple[str, Decimal]] | None:
-    """The amounts that stay the same while the price moves. None if no price moves."""
+def _fixed_tags(readings: list[Reading]) -> tuple[set[tuple[str, Decimal]], bool]:
+    """The amounts that are always shown, and whether another one follows the choices."""
     shown = [{(tag.slot, tag.amount) for tag in reading.tags if tag.role in _PAYABLE} for reading in readings]
     priced = [amounts for amounts in shown if amounts]
     fixed = set.intersection(*priced) if priced else set()
     moving = [amounts - fixed for amounts in priced if amounts - fixed]
-    return fixed if 2 * len(moving) > len(priced) and any(one != other for one, other in pairwise(moving)) else None
+    return fixed, 2 * len(moving) > len(priced) and any(one != other for one, other in pairwise(moving))
 
 
-def _price_tag(reading: Reading, fixed: set[tuple[str, Decimal]] | None) -> Tag | None:
-    tags = [tag for tag in reading.tags if tag.amount > 0]
-    if fixed is not None:
-        moving = [tag for tag in tags if (tag.slot, tag.amount) not in fixed]
-        only_per_unit = {tag.role for tag in moving if tag.role in _PAYABLE} == {"unit"}
-        tags = tags if only_per_unit and any(tag.role == "price" for tag in tags) else moving
-    for role in ("price", "unit") if fixed is None else _PAYABLE:
-        if candidates := [tag for tag in tags if tag.role == role]:
+def _most_prominent(tags: Sequence[Tag], *roles: str) -> Tag | None:
+    """Of the first of the roles that any tag has."""
+    for role in roles:
+        if candidates := [tag for tag in tags if tag.role == role and tag.amount > 0]:
             return max(candidates, key=lambda tag: tag.prominence)
     return None
 
 
-def _price_in_labels(reading: Reading) -> Tag | None:
-    """Where the page's price never moves, it does not hold for a value whose label names a price or a surcharge."""
-    if not reading.in_labels:
-        return _price_tag(reading, None)
-    return reading.in_labels[0] if [tag.role for tag in reading.in_labels] == ["price"] else None
+def _moving_price(reading: Reading, changing: list[Tag]) -> Tag | None:
+    tag = _most_prominent(changing, *_PAYABLE)
+    return (_most_prominent(reading.tags, "price") or tag) if tag and tag.role == "unit" else tag
+
+
+def _still_price(reading: Reading, changing: list[Tag], has_others: bool) -> Tag | None:
+    """A price that never moves does not hold for a value that names its own, or beside a higher one that appears."""
+    if reading.in_labels and has_others:
+        return reading.in_labels[0] if [tag.role for tag in reading.in_labels] == ["price"] else None
+    tag = _most_prominent(reading.tags, "price", "unit")
+    return None if tag and any(other.role == "price" and other.amount > tag.amount for other in changing) else tag
+
+
+def _told_apart(tags: Iterable[Tag]) -> list[Tag]:
+    """An amount that is shown twice in like places gets two slots, so that one can move while the other stays."""
+    times: Counter[tuple[str, Decimal]] = Counter()
+    distinct = []
+    for tag in tags:
+        distinct.append(replace(tag, slot=tag.slot + "+" * times[tag.slot, tag.amount]))
+        times[tag.slot, tag.amount] += 1
+    return distinct
 
 
 def _list_price(reading: Reading, price: Tag) -> Decimal | None:

@@ -22,7 +22,7 @@ from highstreet_crawler.reading.page import Page, UnreadablePage, parse_page
 from highstreet_crawler.variants.state import State
 
 # How long to wait for work that may yet change the price, and for other work. Queueing for a turn does not count.
-PATIENCE_S = {"working": 12.0, "trailing": 2.5}
+PATIENCE_S = {"working": 12.0, "trailing": 4.0}
 MAX_CALL_S = 60
 MAX_STEP_S = 300
 MAX_NAVIGATIONS = 5  # that one choice may cause

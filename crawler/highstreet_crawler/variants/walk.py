@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 MAX_STALE_IN_A_ROW = 8
 MIN_RATE_TO_SHARE = 10  # requests a second; below it more tabs would only queue
 MIN_WORK_TO_SHARE_S = 4
+VISITS_PER_TAB = 15  # before another is opened
 PROGRESS_EVERY_S = 15
 
 
@@ -181,7 +182,11 @@ class Walk:
             return
         left_s = plan.visits_left * (time.monotonic() - self._started) / max(len(plan.visited), 1)
         may_share = self._pool.has_room and len(self._helpers) < self._pool.size - 1
-        if may_share and len(plan.visited) >= 10 and left_s > MIN_WORK_TO_SHARE_S:
+        if (
+            may_share
+            and len(plan.visited) >= VISITS_PER_TAB * (len(self._helpers) + 1)
+            and left_s > MIN_WORK_TO_SHARE_S
+        ):
             self._helpers.append(asyncio.create_task(self._help()))
 
     async def _help(self) -> None:

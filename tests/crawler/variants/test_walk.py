@@ -31,6 +31,13 @@ EXPECTED = {
     "polls_for_choice": ("Pile", {"Flat": 10, "Short": 15, "Deep": 20}),
     "range_headline": ("Gebinde", {"0,5 l": "9.50", "5 l": 69, "200 l": 1226}),
     "fixed_headline": ("Sleeps", {"Two": 99, "Four": 160}),
+    "twice_in_like_places": ("Bars", {"One": 30, "Two": 55}),
+    "listens_to_its_widget": ("Roast", {"Light": 7, "Dark": 9}),
+    "like_opencart": ("Colour/Case", {"Red/Soft": 104, "Red/Hard": 124, "Blue/Soft": 103, "Blue/Hard": 123}),
+    "misleading_words": (
+        "Lens/Speed",
+        {"Clear/Standard": 20, "Clear/Next day": 26, "Smoke/Standard": 23, "Smoke/Next day": 29},
+    ),
     "cookie_banner": ("Size", {"Small": 6, "Large": 8}),
     "failing_request": ("Seat", {"Cane": 10, "Cord": None, "Hide": 20}),
     "distractions": ("Fit", {"Slim": 80, "Roomy": 85}),

@@ -15,6 +15,7 @@ const activity = {
   phase: "loading",
   inBackground: false,
   isLeaving: false,
+  lastActiveAt: 0,
   pending: new Set(), // tasks that are waited for
   polls: new Set(), // background tasks that end soon, and might be how the page notices a choice
   held: new Map(), // by key, the function that sends a background request
@@ -37,6 +38,7 @@ function startTask(key, { exact = key, isLong = false, isRequest = false } = {})
 }
 
 function endTask(task, failed = false) {
+  activity.lastActiveAt = performance.now();
   if (activity.pending.delete(task)) activity.ended.push({ ...task, failed, at: performance.now() });
   activity.polls.delete(task);
   activity.wake();
@@ -61,14 +63,17 @@ function trackCallbacks(startName, cancelName, tasks) {
       const longestMs = activity.inBackground || repeats ? LONGEST_POLL_MS : LONGEST_TIMER_MS[activity.phase];
       tasks.set(id, startTask(key, { isLong: delayMs > longestMs }));
     };
-    const id = start((...values) => {
-      const task = tasks.get(id);
-      resume(task);
-      endTask(task);
-      if (repeats) begin();
-      else tasks.delete(id);
-      callback.apply(window, values);
-    }, ...rest);
+    const id = start(
+      (...values) => {
+        const task = tasks.get(id);
+        resume(task);
+        endTask(task);
+        if (repeats) begin();
+        else tasks.delete(id);
+        callback.apply(window, values);
+      },
+      ...rest,
+    );
     begin();
     return id;
   };
@@ -111,7 +116,10 @@ function follow(task, promise) {
     resume(task);
     endTask(task, failed);
   };
-  promise.then((result) => end(result?.status >= 400 && result instanceof Response), (error) => end(error?.name !== "AbortError"));
+  promise.then(
+    (result) => end(result?.status >= 400 && result instanceof Response),
+    (error) => end(error?.name !== "AbortError"),
+  );
   return promise;
 }
 

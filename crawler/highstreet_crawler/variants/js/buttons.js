@@ -5,43 +5,60 @@ const ITEM = `button, a, input[type=button], ${ITEM_ROLE}, [role=button], [role=
 const MARKED = `[aria-checked=true], [aria-pressed=true], [aria-selected=true], [aria-current]:not([aria-current=false]),
   [data-state=checked], [data-state=on], [data-state=active], [selected], [checked],
   :is([data-selected], [data-checked], [data-active]):not([data-selected=false], [data-checked=false], [data-active=false])`;
-const MARKED_CLASS = /(?:^|[-_]|(?<=[a-z])(?=[A-Z]))(?<!(?:not|un|in|non)[-_]?)(?:[Ss]elected|[Aa]ctive|[Cc]urrent|[Cc]hecked|[Cc]hosen|[Pp]icked|on$|sel$)(?![a-z])/;
+const MARKED_CLASS =
+  /(?:^|[-_]|(?<=[a-z])(?=[A-Z]))(?<!(?:not|un|in|non)[-_]?)(?:[Ss]elected|[Aa]ctive|[Cc]urrent|[Cc]hecked|[Cc]hosen|[Pp]icked|on$|sel$)(?![a-z])/;
 
 const learnedMarks = new Map(); // by an option's label, the traits that a click moved to the clicked value
 
-function isItem(element) {
+const isItem = remembered((element) => {
   if (element.matches(ITEM)) return !element.querySelector(ITEM_ROLE) && element.querySelectorAll(ITEM).length < 2;
   const hasPointer = (node) => getComputedStyle(node).cursor === "pointer";
-  if (element.onclick || element.getAttribute("tabindex") === "0" || (hasPointer(element) && !hasPointer(parentOf(element)))) {
+  if (
+    element.onclick ||
+    element.getAttribute("tabindex") === "0" ||
+    (hasPointer(element) && !hasPointer(parentOf(element)))
+  ) {
     return !element.querySelector(ITEM) && elementsIn(element).filter(isPlainItem).length < 2;
   }
   return isPlainItem(element);
-}
+});
 
 const isMarked = (element) => element.matches(MARKED) || hasMarkedClass(element);
-const hasMarkedClass = (element) => [...element.classList].some((name) => !name.includes(":") && MARKED_CLASS.test(name));
+const hasMarkedClass = (element) =>
+  [...element.classList].some((name) => !name.includes(":") && MARKED_CLASS.test(name));
 
 /** An element whose click is handled further up: one of a row of its like, which has data or a chosen one. */
 function isPlainItem(element) {
-  const isTwin = (other) => other?.localName === element.localName && dataKeys(other) === dataKeys(element);
-  const dataKeys = (node) => Object.keys(node.dataset ?? {}).slice(0, 1).join();
+  const kindOf = (node) => `${node.localName} ${[...node.classList].find((name) => !MARKED_CLASS.test(name))}`;
+  const [dataKey] = Object.keys(element.dataset ?? {});
+  const isTwin = (other) =>
+    other?.localName === element.localName && (kindOf(other) === kindOf(element) || dataKey in other.dataset);
   if (!element.matches("li, span, div, img, tr")) return false;
   if (!isTwin(element.nextElementSibling) && !isTwin(element.previousElementSibling)) return false;
   if (element.textContent.length > 150 || element.querySelector(`${ITEM}, input, select`)) return false;
   const hasData = Object.keys(element.dataset).some((key) => !/^(?:v-|v[A-Z0-9]|test|astro|qa|cy|aos)/.test(key));
-  return (hasData && !element.childElementCount) || elementsIn(parentOf(element)).slice(0, 60).some(isMarked) ||
-    (hasData && OPTION_PART.test(wordsOf(element)) && !element.querySelector("[class] + [class] + [class]"));
+  return (
+    (hasData && !element.childElementCount) ||
+    elementsIn(parentOf(element)).slice(0, 60).filter(isTwin).some(isMarked) ||
+    (hasData && OPTION_PART.test(wordsOf(element)) && !element.querySelector("[class] + [class] + [class]"))
+  );
 }
 
-function isAction(element) {
+const isAction = remembered((element) => {
   const caption = captionOf(element);
   const address = element.getAttribute("href") ?? element.getAttribute("formaction") ?? "";
   return (
-    isBuyButton(element) || OTHER_ACTION.test(caption) || RECALCULATE.test(caption) || /^[-+−–<>‹›×?]$/.test(caption) ||
-    /^(?:clear|reset)\b/i.test(caption) || /\b(?:cart|basket|checkout|login|wishlist)\b|^(?:mailto|tel):/i.test(address) ||
-    (element.matches("a[href^=http], a[target=_blank]") && (element.host !== location.host || element.target === "_blank"))
+    isBuyButton(element) ||
+    OTHER_ACTION.test(caption) ||
+    RECALCULATE.test(caption) ||
+    /^[-+−–<>‹›×?]$/.test(caption) ||
+    /^(?:clear (?:all|selection)|reset)\b/i.test(caption) ||
+    /\breset\b/.test(wordsOf(element)) ||
+    /\b(?:cart|basket|checkout|login|wishlist)\b|^(?:mailto|tel):/i.test(address) ||
+    (element.matches("a[href^=http], a[target=_blank]") &&
+      (element.host !== location.host || element.target === "_blank"))
   );
-}
+});
 
 /** The item with the wrappers that hold nothing else to click. */
 function cellOf(item, counts) {
@@ -56,7 +73,9 @@ const layersOf = ({ item, cell }) => [...new Set([cell, item, ...descendants(cel
 function traitsOf(member) {
   return layersOf(member).flatMap((layer, depth) => [
     ...[...layer.classList].map((name) => `${depth}.${name}`),
-    ...[...layer.attributes].filter(({ name }) => name !== "class").map(({ name, value }) => `${depth}[${name}=${value}]`),
+    ...[...layer.attributes]
+      .filter(({ name }) => name !== "class")
+      .map(({ name, value }) => `${depth}[${name}=${value}]`),
   ]);
 }
 
@@ -84,7 +103,9 @@ function echoedIndex(members, names, anchor) {
   const scopes = holds(around, view().title) ? [anchor, anchor.previousElementSibling ?? anchor] : [around];
   const isMember = (element) => members.some((member) => member.cell === element);
   const texts = scopes.flatMap((scope) => piecesOf(scope, isMember)).map((piece) => tidy(piece.split(/[:：]/).at(-1)));
-  const fields = scopes.flatMap((scope) => [...scope.querySelectorAll("input[type=hidden]")]).map((field) => field.value);
+  const fields = scopes
+    .flatMap((scope) => [...scope.querySelectorAll("input[type=hidden]")])
+    .map((field) => field.value);
   return onlyIndex(members, (member, at) => {
     const keys = [names[at], member.item.dataset.value].filter(Boolean);
     return texts.includes(names[at]) || fields.some((value) => keys.includes(value));
@@ -107,7 +128,9 @@ function markLearner(control, name) {
 function valuesOfItems(members) {
   const pieces = members.map(({ item, cell }) => {
     const own = piecesOf(item);
-    return own.some(cleanValue) ? own : [attributeValue(item) || textOf(cell) || attributeValue(cell), ...own].filter(Boolean);
+    return own.some(cleanValue)
+      ? own
+      : [attributeValue(item) || textOf(cell) || attributeValue(cell), ...own].filter(Boolean);
   });
   const names = nameValues(pieces);
   const isEnabled = ({ item, cell }) => !isDisabled(item) && !isDisabled(cell) && !item.matches("[data-disabled='']");
@@ -127,15 +150,25 @@ function buttonControl(members, knownNames) {
   const index = marked >= 0 ? marked : echoedIndex(members, names, anchor);
   const hints = hintsAround(members[0].item) + wordsOf(anchor) + wordsOf(parentOf(anchor) ?? anchor);
   const isDeclared = members[0].item.matches(`${ITEM_ROLE}, [aria-pressed]`) || OPTION_PART.test(hints);
-  const isNavigation = NAVIGATION_PART.test(hints) || members[0].item.matches("[role=tab], [aria-expanded]");
-  const leaves = members.some(({ item }) => leadsAway(item) || (item.type === "submit" && item.form?.method === "post" && !isDeclared));
+  const isNavigation =
+    NAVIGATION_PART.test(hints) ||
+    members[0].item.matches("[role=tab], [aria-expanded]") ||
+    members.some(({ item }) => item.hash?.length > 1 && document.getElementById(item.hash.slice(1)));
+  const leaves = members.some(
+    ({ item }) => leadsAway(item) || (item.type === "submit" && item.form?.method === "post" && !isDeclared),
+  );
   if (!knownNames.includes(label)) {
     if (members.length < 2 && !members[0].item.matches(ITEM_ROLE)) return null;
-    if ((isNavigation && !(label && OPTION_PART.test(hints))) || (leaves && (index < 0 || !label))) return null;
+    if (
+      (isNavigation && !(label && OPTION_PART.test(hints)) && !OPTION_NAME.test(label)) ||
+      (leaves && (index < 0 || !label))
+    )
+      return null;
     if (!isDeclared && !label && index < 0) return null;
   }
   const choose = (name) => press(innermost(members[names.indexOf(name)].item));
-  const isDoubtful = !isDeclared && !label;
+  const isLikely = OPTION_NAME.test(label) || (index >= 0 && /^[^.!?]{1,25}$/.test(label));
+  const isDoubtful = !isDeclared && !isLikely;
   return { kind: "buttons", anchor, parts, members, label, values, isDoubtful, current: names[index] ?? null, choose };
 }
 
@@ -148,9 +181,20 @@ function rowsOf(elements) {
   const counts = new Map();
   for (const node of [...items].flatMap((item) => [...lineage(item)])) counts.set(node, (counts.get(node) ?? 0) + 1);
   const members = [...items].filter((item) => !isAction(item)).map((item) => ({ item, cell: cellOf(item, counts) }));
-  return [...Map.groupBy(members, ({ cell }) => parentOf(cell)).values()].flatMap((row) => [
-    ...Map.groupBy(row, ({ cell }) => cell.localName).values(),
-  ]).map(withUnlinkedCurrent);
+  return [...Map.groupBy(members, ({ cell }) => parentOf(cell)).values()]
+    .flatMap((row) => [...Map.groupBy(row, ({ cell }) => cell.localName).values()])
+    .map(withUnlinkedCurrent);
+}
+
+const refusedRows = remembered(() => new Set()); // by parent: the first items of rows that are no options
+
+function buttonControls(elements, knownNames) {
+  return rowsOf(elements).flatMap((row) => {
+    const refused = refusedRows(parentOf(row[0].cell));
+    const control = refused.has(row[0].item) ? null : buttonControl(row, knownNames);
+    if (!control) refused.add(row[0].item);
+    return control ?? [];
+  });
 }
 
 /** In a row of links, the chosen value is often plain text. */

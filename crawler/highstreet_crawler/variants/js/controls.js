@@ -1,5 +1,7 @@
 // Finds the product's controls, in the page's order, each once and under a name of its own.
 
+const falseTriggers = new WeakSet(); // named like a dropdown, but they open nothing: they may be buttons in a row
+
 const ownerOf = (controls, element) => controls.find(({ parts }) => parts.some((part) => holds(part, element)));
 
 function isProductControl({ kind, anchor, parts, label, values }) {
@@ -17,7 +19,8 @@ function isPieceCount({ kind, label, values, parts }) {
 
 /** Whether `control` only repeats `other`: a select behind swatches, or a copy in a sticky bar. */
 function repeats(control, other) {
-  if (control.kind === "input" || control.kind === "checkbox") return control.label === other.label && control.kind === other.kind;
+  if (control.kind === "input" || control.kind === "checkbox")
+    return control.label === other.label && control.kind === other.kind;
   const names = new Set(other.values.map((value) => value.name.toLowerCase()));
   const isShared = control.values.every((value) => names.has(value.name.toLowerCase()));
   const isBehind = control.isHidden && holds(parentOf(parentOf(control.anchor)), other.anchor) && !other.isHidden;
@@ -26,17 +29,20 @@ function repeats(control, other) {
 
 /** A list of whole variants, such as "Red / M", beside a control for each of its parts. */
 function combines(control, others) {
-  const isPart = (other) => control.values.every(({ name }) => other.values.some((value) => name.split(" / ").includes(value.name)));
+  const isPart = (other) =>
+    control.values.every(({ name }) => other.values.some((value) => name.split(" / ").includes(value.name)));
   return control.values.length > 0 && others.filter((other) => other !== control && isPart(other)).length > 1;
 }
 
 function withoutRepeats(controls) {
-  const rank = (control) => Number(Boolean(control.isHidden)) + 2 * (control.kind === "buttons" && control.current === null && !control.label);
+  const rank = (control) =>
+    Number(Boolean(control.isHidden)) + 2 * (control.kind === "buttons" && control.current === null && !control.label);
   const kept = [];
   for (const control of controls.toSorted((a, b) => rank(a) - rank(b))) {
     const original = kept.find((other) => repeats(control, other));
     if (!original) kept.push(control);
-    else Object.assign(original, { parts: [...original.parts, ...control.parts], label: original.label || control.label });
+    else
+      Object.assign(original, { parts: [...original.parts, ...control.parts], label: original.label || control.label });
     if (original && control.isHidden) original.current ??= control.current;
   }
   return controls.filter((control) => kept.includes(control) && !combines(control, kept));
@@ -47,7 +53,10 @@ function isOutOfPlace({ anchor, parts }, order) {
   const { buyButtons } = view();
   const form = anchor.closest("form");
   if (placeOf(parts.find(isShown) ?? anchor) === "near") return true;
-  return buyButtons.length > 0 && !buyButtons.some((button) => order.get(button) > order.get(parts[0]) || (form && button.form === form));
+  return (
+    buyButtons.length > 0 &&
+    !buyButtons.some((button) => order.get(button) > order.get(parts[0]) || (form && button.form === form))
+  );
 }
 
 function giveNames(controls) {
@@ -70,20 +79,22 @@ async function findControls(knownNames) {
   const shown = elements.filter((element) => isShown(element) && isFree(element) && placeOf(element) !== "far");
   const triggers = [];
   for (const element of shown) {
-    if (!isFree(element) || !isTrigger(element)) continue;
+    if (falseTriggers.has(element) || !isFree(element) || !isTrigger(element)) continue;
     triggers.push(element);
     taken.add(element).add(listOf(element));
   }
   const holders = new Set([...taken].flatMap((part) => [...lineage(part)]));
   const loose = shown.filter((element) => isFree(element) && !holders.has(element) && !element.control);
-  const controls = [...fields, ...rowsOf(loose).map((row) => buttonControl(row, knownNames)).filter(Boolean)];
+  const controls = [...fields, ...buttonControls(loose, knownNames)];
   for (const trigger of triggers) {
     const select = ownerOf(fields, trigger);
     if (select?.values.length > 1 && !listOf(trigger)) continue;
     const above = inOrder(controls).filter(({ parts }) => order.get(parts[0]) < order.get(trigger));
     const dropdown = await dropdownControl(trigger, above.map((control) => control.current).join("|"));
     if (dropdown) controls.push(dropdown);
+    else if (!trigger.matches(TRIGGER)) falseTriggers.add(trigger);
   }
+  if (triggers.some((trigger) => falseTriggers.has(trigger))) return findControls(knownNames);
   const found = withoutRepeats(inOrder(controls).filter(isProductControl));
   for (const control of found) {
     if (isPieceCount(control)) control.kind = "count";

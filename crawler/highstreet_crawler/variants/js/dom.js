@@ -11,6 +11,18 @@ function childrenOf(node) {
   return assigned.length ? assigned : node.childNodes;
 }
 
+let reshapes = 0; // changes to elements and attributes, as opposed to text
+
+/** Remembers a function's result for each element until the page is reshaped. */
+function remembered(compute) {
+  let results, at;
+  return (element) => {
+    if (at !== reshapes) [results, at] = [new WeakMap(), reshapes];
+    if (!results.has(element)) results.set(element, compute(element));
+    return results.get(element);
+  };
+}
+
 /** The node itself, then each ancestor below the body. */
 function* lineage(node) {
   for (; node && node !== document.body; node = parentOf(node)) yield node;
@@ -51,24 +63,35 @@ function isShown(element) {
 /** Shrunk to nothing, as text for screen readers and replaced form fields are. */
 function isClipped(element) {
   const box = element.getBoundingClientRect();
-  return (box.width <= 1 && box.height <= 1) || box.right < -500;
+  const { clip, clipPath } = getComputedStyle(element);
+  return (
+    (box.width <= 1 && box.height <= 1) ||
+    box.right < -500 ||
+    /^rect\([01]px,? [01]px|^inset\(50%/.test(clipPath === "none" ? clip : clipPath)
+  );
 }
 
 const tidy = (text) => (text ?? "").replace(/[\s\u200b-\u200f]+/g, " ").trim();
 
 /** What the page's author calls an element, as words in small letters. */
-function wordsOf(element) {
-  const names = ["id", "class", "name", "data-testid", "data-role", "itemprop"].map((name) => element.getAttribute(name));
+const wordsOf = remembered((element) => {
+  const names = ["id", "class", "name", "data-testid", "data-role", "itemprop"].map((name) =>
+    element.getAttribute(name),
+  );
   const tag = element.localName.includes("-") ? element.localName : "";
-  return `${tag} ${names.join(" ")}`.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^A-Za-z]+/g, " ").toLowerCase();
-}
+  return `${tag} ${names.join(" ")}`
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[^A-Za-z]+/g, " ")
+    .toLowerCase();
+});
 
 /** A node's own text, a string for each box. It also works on a node that is hidden as a whole. */
 function piecesOf(root, isSkipped = () => false) {
   const pieces = [""];
   const visit = (node) => {
     if (node.nodeType === Node.TEXT_NODE) pieces[pieces.length - 1] += node.data;
-    if (node.nodeType !== Node.ELEMENT_NODE || SILENT_TAGS.has(node.localName) || FIELD_TAGS.has(node.localName)) return;
+    if (node.nodeType !== Node.ELEMENT_NODE || SILENT_TAGS.has(node.localName) || FIELD_TAGS.has(node.localName))
+      return;
     const { display } = getComputedStyle(node);
     if (node !== root && (display === "none" || isSkipped(node))) return;
     const isBox = (display !== "inline" && display !== "contents") || node.matches("br, small");

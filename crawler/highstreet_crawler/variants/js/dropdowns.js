@@ -1,6 +1,7 @@
 // Dropdowns made by script: a trigger, and a list that is hidden or does not exist until the trigger is pressed.
 
-const TRIGGER = "[role=combobox], [aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown]";
+const TRIGGER =
+  "[role=combobox], [aria-haspopup]:not([aria-haspopup=false]), [data-toggle=dropdown], [data-bs-toggle=dropdown]";
 const DROPDOWN_PART = anyOf("drop ?down | select | selector | selectbox | combo | combobox | picker | dd");
 
 const listsFound = new WeakMap(); // by trigger, since a list that is open no longer looks like one
@@ -10,13 +11,17 @@ const shownText = (trigger) => textOf(trigger) || trigger.value || textOf(parent
 
 function membersIn(list) {
   const inside = descendants(list);
-  const tiers = [`${ITEM_ROLE}, [role=menuitem]`, "li", ITEM].map((selector) => inside.filter((inner) => inner.matches(selector)));
+  const tiers = [`${ITEM_ROLE}, [role=menuitem]`, "li", ITEM].map((selector) =>
+    inside.filter((inner) => inner.matches(selector)),
+  );
   const items = tiers.find((tier) => tier.length) ?? elementsIn(list);
-  const isValue = (item) => !isAction(item) && !(item === items[0] && CHOOSE.test(textOf(item)));
+  const isValue = (item) =>
+    !isAction(item) && !FIELD_TAGS.has(item.localName) && !(item === items[0] && CHOOSE.test(textOf(item)));
   return items.filter((item) => isValue(item) && (item === list || !item.hidden)).map((item) => ({ item, cell: item }));
 }
 
-const isFolded = (list) => !isShown(list) || list.getBoundingClientRect().height === 0 || getComputedStyle(list).opacity === "0";
+const isFolded = (list) =>
+  !isShown(list) || list.getBoundingClientRect().height === 0 || getComputedStyle(list).opacity === "0";
 
 /** The list, if it is in the page while closed. */
 function listOf(trigger) {
@@ -27,21 +32,33 @@ function listOf(trigger) {
 function findList(trigger) {
   const linked = [...byId(trigger, "aria-controls"), ...byId(trigger, "aria-owns")];
   const beside = [trigger.nextElementSibling, ...elementsIn(trigger)].filter(
-    (list) => list && (isFolded(list) || trigger.ariaExpanded === "true") && !list.matches("select, :has(select, input[type=radio])"),
+    (list) =>
+      list &&
+      (isFolded(list) || trigger.ariaExpanded === "true") &&
+      !list.matches("form, select, :has(select, input[type=radio])"),
   );
   return [...linked, ...beside].find((list) => membersIn(list).length > (list.matches("ul, [role=listbox]") ? 0 : 1));
 }
 
-function isTrigger(element) {
+const isTrigger = remembered((element) => {
   if (element.matches(TRIGGER)) return element.localName !== "select" && !isAction(element);
   if (element.matches("label, summary, a[href]:not([href^='#'], [href^=javascript])")) return false;
   const isNamed = () => DROPDOWN_PART.test(wordsOf(element) + wordsOf(parentOf(element)));
   if (!(isItem(element) || isNamed()) || element.querySelector(`${TRIGGER}, select`) || isAction(element)) return false;
   const list = listOf(element);
-  if (!list) return isItem(element) && isNamed() && parentOf(element).querySelectorAll(element.localName).length === 1;
+  if (!list)
+    return (
+      isItem(element) &&
+      isNamed() &&
+      parentOf(element).querySelectorAll(element.localName).length === 1 &&
+      !/\b(?:item|swatch)\b/.test(wordsOf(element) + wordsOf(parentOf(element)))
+    );
   const shown = textOf(element, (inner) => inner === list);
-  return Boolean(shown) && (isNamed() || CHOOSE.test(shown) || valuesOfItems(membersIn(list)).some(({ name }) => shown.includes(name)));
-}
+  return (
+    Boolean(shown) &&
+    (isNamed() || CHOOSE.test(shown) || valuesOfItems(membersIn(list)).some(({ name }) => shown.includes(name)))
+  );
+});
 
 /** Its innermost visible part, from where a press reaches whichever part listens. */
 function faceOfTrigger(trigger) {
@@ -59,7 +76,9 @@ async function openList(trigger) {
   const known = listOf(trigger);
   if (known) return membersIn(known);
   const appeared = shown().filter((element) => !before.has(element));
-  const tiers = [`${ITEM_ROLE}, [role=menuitem]`, "li"].map((selector) => appeared.filter((inner) => inner.matches(selector)));
+  const tiers = [`${ITEM_ROLE}, [role=menuitem]`, "li"].map((selector) =>
+    appeared.filter((inner) => inner.matches(selector)),
+  );
   const items = tiers.find((tier) => tier.length);
   if (items) return membersIn(commonAncestor(items.map(parentOf)));
   return rowsOf(appeared).sort((a, b) => b.length - a.length)[0] ?? [];
@@ -67,7 +86,10 @@ async function openList(trigger) {
 
 async function closeList(trigger, members) {
   const isOpen = () => members.some(({ item }) => item.isConnected && isShown(item));
-  const escape = () => members[0].item.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", keyCode: 27, bubbles: true, composed: true }));
+  const escape = () =>
+    members[0].item.dispatchEvent(
+      new KeyboardEvent("keydown", { key: "Escape", keyCode: 27, bubbles: true, composed: true }),
+    );
   for (const close of [escape, () => press(trigger), () => press(document.body)]) {
     if (!isOpen()) return;
     close();

@@ -99,14 +99,18 @@ function checkboxControl(box) {
     parts: [box, face],
     label,
     isDoubtful: !MONEY.test(text),
-    values: [{ name: "No", text: "", isEnabled: true }, { name: "Yes", text, isEnabled: true }],
+    values: [
+      { name: "No", text: "", isEnabled: true },
+      { name: "Yes", text, isEnabled: true },
+    ],
     current: (isNative ? box.checked : box.ariaChecked === "true") ? "Yes" : "No",
     choose: () => (isNative ? tick(box) : press(box)),
   };
 }
 
 function inputControl(box) {
-  if (!isShown(box) || box.readOnly || isDisabled(box) || box.matches("[role=combobox], [aria-hidden=true]")) return null;
+  if (!isShown(box) || box.readOnly || isDisabled(box) || box.matches("[role=combobox], [aria-hidden=true]"))
+    return null;
   const type = (text) => {
     box.focus({ preventScroll: true });
     enter(box, "value", text);

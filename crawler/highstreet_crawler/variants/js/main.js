@@ -6,9 +6,16 @@ let afterSettling = []; // what is left to do of the current choice
 
 function dismissCookieBanner() {
   const buttons = descendants(document.body).filter(
-    (element) => element.matches("button, [role=button]") && isShown(element) && !isBuyButton(element) &&
-      [...lineage(element)].some((part) => !holds(part, view().title) && (COOKIE_PART.test(wordsOf(part)) ||
-        (part.matches("dialog, [role=dialog]") && /cookie/i.test(part.textContent)))),
+    (element) =>
+      element.matches("button, [role=button]") &&
+      isShown(element) &&
+      !isBuyButton(element) &&
+      [...lineage(element)].some(
+        (part) =>
+          !holds(part, view().title) &&
+          (COOKIE_PART.test(wordsOf(part)) ||
+            (part.matches("dialog, [role=dialog]") && /cookie/i.test(part.textContent))),
+      ),
   );
   const saying = (words) => buttons.find((button) => words.test(captionOf(button)));
   const button = saying(REFUSE_COOKIES) ?? saying(ACCEPT_COOKIES);
@@ -19,7 +26,8 @@ function dismissCookieBanner() {
 function unfoldOptions() {
   for (const element of view().elements) {
     if (element.matches(`details:not([open]):has(select, input, ${ITEM_ROLE}, [data-value])`)) element.open = true;
-    if (!element.matches("[aria-expanded=false][aria-controls]") || element.matches(TRIGGER) || isAction(element)) continue;
+    if (!element.matches("[aria-expanded=false][aria-controls]") || element.matches(TRIGGER) || isAction(element))
+      continue;
     const [panel] = byId(element, "aria-controls");
     if (panel?.querySelector("select, input[type=radio]") && placeOf(element) !== "far") press(element);
   }
@@ -28,8 +36,13 @@ function unfoldOptions() {
 /** Some pages price a choice only on request. */
 function recalculate() {
   const button = view().elements.find(
-    (element) => element.matches(CLICKABLE) && RECALCULATE.test(captionOf(element)) && !isBuyButton(element) &&
-      isShown(element) && holds(view().area, element) && !/shipping|coupon|discount|promo/i.test(captionOf(element) + hintsAround(element)),
+    (element) =>
+      element.matches(CLICKABLE) &&
+      RECALCULATE.test(captionOf(element)) &&
+      !isBuyButton(element) &&
+      isShown(element) &&
+      holds(view().area, element) &&
+      !/shipping|coupon|discount|promo/i.test(captionOf(element) + hintsAround(element)),
   );
   if (button) press(button);
 }
@@ -52,7 +65,7 @@ function describePage(selectors) {
   const buyButton = buyButtons.find((button) => placeOf(button) !== "far");
   return {
     controls: controls.map(describe),
-    lines: describeLines(new Set([title, ...controls.flatMap((control) => control.parts)])),
+    lines: describeLines(new Set([title, ...controls.flatMap((control) => (control.isDoubtful ? [] : control.parts))])),
     selected: Object.fromEntries(Object.entries(selectors).map(([field, selector]) => [field, selected(selector)])),
     canBuy: buyButton ? !isDisabled(buyButton) : null,
     isStale: unanswered.size > 0,
@@ -87,7 +100,8 @@ async function choose({ name, value, ...request }) {
   const find = async () => (await findControls(request.knownNames)).find((control) => control.name === name);
   let control = controls.find((known) => known.name === name);
   if (!control?.parts.every((part) => part.isConnected)) control = await find();
-  if (!control || (control.values.length && value !== null && !control.values.some((own) => own.name === value))) return look(request);
+  if (!control || (control.values.length && value !== null && !control.values.some((own) => own.name === value)))
+    return look(request);
   afterSettling = [recalculate, unfoldOptions];
   if (control.members && control.current === null) {
     const learn = markLearner(control, value);
@@ -98,11 +112,13 @@ async function choose({ name, value, ...request }) {
   beginStep(isNewValue);
   await (value === null ? control.clear() : control.choose(value));
   step.isNewValue = isNewValue;
+  activity.lastActiveAt = performance.now();
   return look(request);
 }
 
 if (window === top) {
   trackActivity();
   watchPage();
+  stopPainting();
   Object.defineProperty(window, "highstreet", { value: { arrive, look, choose } });
 }

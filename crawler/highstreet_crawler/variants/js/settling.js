@@ -3,17 +3,23 @@
 const SLICE_MS = 1000; // Python hears back this often, and decides how long to go on
 const QUIET_TURNS = 3; // frameworks render a task or two after their state changes
 const TRAILING_MS = 700;
+const PRICE_REQUEST = /pric|preis|prix|quote|variant|product|graphql/i;
 
 const step = { prices: "", changedAt: null, busyBefore: 0, isNewValue: false };
 const learned = { matters: new Set(), trails: new Map(), harmless: new Set(), answersChoices: false };
 const unanswered = new Set(); // keys of failed requests, for as long as the price may be an earlier choice's
 let mutations = 0;
 
-const observer = new MutationObserver((changes) => {
+const observer = new MutationObserver(noteChanges);
+
+function noteChanges(changes) {
+  if (!changes.length) return;
+  const movesElement = (change) => [...change.addedNodes, ...change.removedNodes].some((node) => node.localName);
   mutations += 1;
+  reshapes += changes.some((change) => change.type === "attributes" || movesElement(change));
   trackScripts(changes);
   activity.wake();
-});
+}
 
 function watch(root) {
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
@@ -27,6 +33,13 @@ function watchPage() {
     return root;
   };
   watch(document);
+}
+
+/** Nobody is looking, and painting would take a third of the time. Layout and visibility stay as they are. */
+function stopPainting() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("html { opacity: 0 !important }");
+  document.adoptedStyleSheets.push(sheet);
 }
 
 const turns = new MessageChannel();
@@ -53,7 +66,6 @@ function beginStep(isNewValue) {
   const { prices, busy } = view();
   Object.assign(step, { prices, changedAt: null, busyBefore: busy, isNewValue });
   Object.assign(activity, { phase: "choosing", inBackground: false, isLeaving: false, ended: [], starts: new Map() });
-  mutations += 1; // a field's value can change without a mutation
 }
 
 function notePrices() {
@@ -66,12 +78,14 @@ const looksBusy = () => activity.phase === "choosing" && view().busy > step.busy
 
 /** False if the deadline came first. */
 async function becomesQuiet(deadline) {
-  for (let quiet = 0; quiet < QUIET_TURNS; ) {
+  for (let quiet = 0; quiet < QUIET_TURNS;) {
     if (performance.now() > deadline) return false;
     const before = mutations;
     await nextTurn();
     quiet = mutations === before ? quiet + 1 : 0;
-    if (!isWorking() && (quiet < QUIET_TURNS || !looksBusy())) continue;
+    if (!isWorking() && quiet < QUIET_TURNS) continue;
+    if (!isWorking()) forgetView(); // a field's value, or a style that depends on it, changes without a mutation
+    if (!isWorking() && !looksBusy()) break;
     if (activity.phase === "choosing") notePrices();
     if (!isWorking()) sendHeldRequests();
     await nextEvent(deadline);
@@ -111,14 +125,22 @@ async function settle() {
       await Promise.allSettled(fadesOfPrices().map((fade) => fade.finished));
       await new Promise((resolve) => requestAnimationFrame(resolve));
       isQuiet = await inSlice();
-    } else if (activity.polls.size + activity.held.size && (learned.polls || (step.isNewValue && !learned.answersChoices))) {
+    } else if (
+      activity.polls.size + activity.held.size &&
+      (learned.polls || (step.isNewValue && !learned.answersChoices))
+    ) {
       learned.polls = (await hearsFromPolls(performance.now() + 4 * LONGEST_POLL_MS)) || learned.polls;
       isQuiet = await inSlice();
     }
   }
   if (isQuiet) learnFromStep();
-  return isQuiet ? "settled" : isTrailing() ? "trailing" : "working";
+  return isQuiet ? "settled" : isTrailing() && !awaitsShop() ? "trailing" : "working";
 }
+
+const mayBePrice = (key) => !/^http/.test(key) || key.startsWith(location.origin) || PRICE_REQUEST.test(key);
+
+/** The first change of price may be an estimate, so what could still correct it gets the full wait. */
+const awaitsShop = () => activity.phase === "choosing" && [...activity.pending].some((task) => mayBePrice(task.key));
 
 function isTrailing() {
   if (activity.isLeaving || looksBusy()) return false;
@@ -152,10 +174,9 @@ function learnFromStep() {
 }
 
 function noteFailure({ key }) {
-  const mayBePrice = key.startsWith(location.origin) || /pric|preis|prix|quote|variant|product|graphql/i.test(key);
   if (learned.matters.has(key)) unanswered.add(key);
   else if (step.changedAt !== null) learned.harmless.add(key);
-  else if (mayBePrice && !learned.harmless.has(key)) unanswered.add(key);
+  else if (mayBePrice(key) && !learned.harmless.has(key)) unanswered.add(key);
 }
 
 function noteTrailing({ key }) {

@@ -16,7 +16,8 @@ function findTitle() {
   return named.reduce((best, element) => (score(element) > (best ? score(best) : 1) ? element : best), null);
 }
 
-const leadsAway = (link) => link.matches("a[href]") && /^http/.test(link.protocol) && link.pathname !== location.pathname;
+const leadsAway = (link) =>
+  link.matches("a[href]") && /^http/.test(link.protocol) && link.pathname !== location.pathname;
 
 /** Another product's tile: a link to it, a price, and a picture, heading or buy button. */
 function isCard(element) {
@@ -33,19 +34,31 @@ const foreignParts = new WeakMap();
 
 function isForeign(element, title) {
   if (!foreignParts.has(element)) {
-    const isFrame = element.matches("nav, [role=navigation], [role=banner], [role=contentinfo], [role=search]")
-      || (element.matches("header, footer") && !parentOf(element).closest("main, article, section, form, fieldset"))
-      || (element.matches("dialog, [role=dialog], [aria-modal=true]") && !OPTION_PART.test(wordsOf(element)));
+    const isFrame =
+      element.matches("nav, [role=navigation], [role=banner], [role=contentinfo], [role=search]") ||
+      (element.matches("header, footer") && !parentOf(element).closest("main, article, section, form, fieldset")) ||
+      (element.matches("dialog, [role=dialog], [aria-modal=true]") && !OPTION_PART.test(wordsOf(element)));
     const isOther = isFrame || FOREIGN_PART.test(wordsOf(element)) || isCard(element);
     foreignParts.set(element, isOther && !(title ? holds(element, title) : element.matches("main, :has(main)")));
   }
   return foreignParts.get(element);
 }
 
-function isBuyButton(element) {
+const isBuyButton = remembered((element) => {
   if (!element.matches(CLICKABLE)) return false;
-  return BUY.test(captionOf(element)) || element.name === "add" || /add ?to ?(?:cart|bag|basket)|\bbuy\b|checkout/.test(wordsOf(element));
-}
+  return (
+    BUY.test(captionOf(element)) ||
+    element.name === "add" ||
+    /add ?to ?(?:cart|bag|basket)|buy (?:now|button|btn)|(?:btn|button) buy|^ *buy *$|checkout/.test(wordsOf(element))
+  );
+});
+
+const isBusy = remembered(
+  (element) =>
+    (element.ariaBusy === "true" ||
+      (element.className && BUSY_PART.test(wordsOf(element)) && !element.matches("img"))) &&
+    !NAVIGATION_PART.test(hintsAround(element)),
+);
 
 /** Visible text as lines of runs. A run is text in one style: `{text, element, size, isStruck}`. */
 function linesIn(root, isPruned) {
@@ -53,13 +66,16 @@ function linesIn(root, isPruned) {
   const endLine = () => lines.at(-1).length && lines.push([]);
   const visit = (element, wasStruck, inRow) => {
     const style = getComputedStyle(element);
-    if (style.display === "none" || style.opacity === "0" || (element.matches("details:not([open]) > :not(summary)"))) return;
+    if (style.display === "none" || style.opacity === "0" || element.matches("details:not([open]) > :not(summary)"))
+      return;
     const isStruck = wasStruck || style.textDecorationLine.includes("line-through");
     const isAside = style.position === "absolute" && isClipped(element);
-    const isInline = /^(?:inline|contents|table-cell)/.test(style.display) || (inRow && element.textContent.length < 30);
+    const isInline =
+      /^(?:inline|contents|table-cell)/.test(style.display) || (inRow && element.textContent.length < 30);
     const breaks = !isInline || isAside || element.localName === "br" || element.localName === "button";
     const isRow = style.display.endsWith("flex") && style.flexDirection.startsWith("row");
-    const add = (text) => lines.at(-1).push({ text, element, size: isAside ? 0 : parseFloat(style.fontSize), isStruck });
+    const add = (text) =>
+      lines.at(-1).push({ text, element, size: isAside ? 0 : parseFloat(style.fontSize), isStruck });
     if (breaks) endLine();
     else if (style.display !== "inline") add(" ");
     if (element.matches("input:is([readonly], [disabled]):is([type=text], :not([type]))")) add(element.value);
@@ -78,7 +94,7 @@ function linesIn(root, isPruned) {
 }
 
 const figureIn = (line) => line.runs.find((run) => /\d/.test(run.text))?.element;
-const hintsAround = (element) => [...lineage(element)].slice(0, 3).map(wordsOf).join("|");
+const hintsAround = remembered((element) => [...lineage(element)].slice(0, 3).map(wordsOf).join("|"));
 
 function showsPrice(line) {
   if (MONEY.test(line.text)) return true;
@@ -94,24 +110,37 @@ function findArea(title, priceElements, buyButtons) {
 
 let latest = { mutations: -1, title: null };
 
+function forgetView() {
+  if (latest.at <= activity.lastActiveAt) mutations += 1;
+}
+
 /** Read again only after the page has changed. */
 function view() {
-  if (observer.takeRecords().length) mutations += 1;
+  noteChanges(observer.takeRecords());
   if (latest.mutations === mutations) return latest;
   const title = latest.title?.isConnected ? latest.title : findTitle();
   const isPruned = (element) => isForeign(element, title);
-  const elements = descendants(document.body, isPruned);
+  const elements = latest.reshapes === reshapes ? latest.elements : descendants(document.body, isPruned);
   const lines = linesIn(document.body, isPruned);
-  const priceLines = lines.filter(showsPrice);
+  const priceLines = lines.filter((line) => /\d/.test(line.text) && showsPrice(line));
   const priceElements = priceLines.map(figureIn).filter(Boolean);
   const buyButtons = elements.filter((element) => isBuyButton(element) && isShown(element));
   const area = findArea(title, priceElements, buyButtons);
-  const isBusy = (element) =>
-    (element.ariaBusy === "true" || (element.className && BUSY_PART.test(wordsOf(element)) && !element.matches("img"))) &&
-    isShown(element) && !NAVIGATION_PART.test(hintsAround(element));
-  const busy = elements.filter(isBusy).length;
-  const prices = priceLines.map((line) => line.text.match(new RegExp(MONEY, "gu")) ?? line.text).join("\n");
-  latest = { mutations, title, elements, lines, priceElements, buyButtons, area, busy, prices };
+  const busy = elements.filter((element) => isBusy(element) && isShown(element)).length;
+  const prices = priceLines.map((line) => line.text.match(ALL_MONEY) ?? line.text).join("\n");
+  latest = {
+    mutations,
+    reshapes,
+    at: performance.now(),
+    title,
+    elements,
+    lines,
+    priceElements,
+    buyButtons,
+    area,
+    busy,
+    prices,
+  };
   return latest;
 }
 
@@ -125,7 +154,12 @@ function placeOf(element) {
 }
 
 /** Where an element is, in a way that survives its being rendered again. */
-const slotOf = (element) => [...lineage(element)].slice(0, 6).map((node) => node.localName).join("<");
+const slotOf = remembered((element) =>
+  [...lineage(element)]
+    .slice(0, 6)
+    .map((node) => node.localName)
+    .join("<"),
+);
 
 /** The product's lines for Python, without those that are part of a control. */
 function describeLines(controlParts) {
@@ -136,7 +170,12 @@ function describeLines(controlParts) {
     const element = figureIn({ runs }) ?? runs.find((run) => run.text.trim())?.element;
     const place = element ? placeOf(element) : "far";
     if (place === "far") return [];
-    const describe = ({ text, size, isStruck, element: own }) => [text, size, isStruck, /\d/.test(text) ? hintsAround(own) : ""];
+    const describe = ({ text, size, isStruck, element: own }) => [
+      text,
+      size,
+      isStruck,
+      /\d/.test(text) ? hintsAround(own) : "",
+    ];
     return [{ runs: runs.map(describe), slot: slotOf(element), isInside: place === "inside" }];
   });
 }

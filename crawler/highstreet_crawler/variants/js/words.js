@@ -2,18 +2,24 @@
 
 /** Matches any of the phrases as whole words. Phrases in scripts without spaces go in `anywhere`. */
 function anyOf(phrases, anywhere = "") {
-  const either = (list) => list.trim().split(/\s*[|\n]\s*/).join("|");
+  const either = (list) =>
+    list
+      .trim()
+      .split(/\s*[|\n]\s*/)
+      .join("|");
   return new RegExp(`(?<!\\p{L})(?:${either(phrases)})(?!\\p{L})${anywhere && `|${either(anywhere)}`}`, "iu");
 }
 
 const SIGN = `(?:\\p{Sc}|(?<!\\p{L})(?:${READER.signs})(?!\\p{L}))`;
 const AMOUNT = "\\d+(?:[.,'’ ]\\d{3})*(?:[.,](?:\\d{1,2}|-))?";
 const MONEY = new RegExp(`${SIGN} ?${AMOUNT}|${AMOUNT} ?${SIGN}`, "u");
+const ALL_MONEY = new RegExp(MONEY, "gu");
 
 const BUY = new RegExp(`${READER.buy}|^add$|place order|check ?out|^(?:to )?(?:cart|basket)$`, "i");
 const OTHER_ACTION = anyOf(
-  `wish ?list | favou?rites? | compare | share | (?:log|sign) ?(?:in|up) | register | subscribe | notify | submit
-  size (?:guide|chart) | (?:read|show|see|learn|view) (?:more|less|all) | previous | next | zoom | upload | download
+  `wish ?list | favou?rites? | compare | ^share(?: on .*| this)?$ | (?:log|sign) ?(?:in|up) | register | ^subscribe$ | notify | submit
+  size (?:guide|chart) | (?:read|show|see|learn|view) (?:more|less|all) 
+  ^(?:previous|next)(?: slide| image| page)?$ | ^zoom(?: in| out)?$ | ^upload | ^download
   facebook | twitter | pinterest | whatsapp | instagram | paypal | merkzettel | wunschliste | anmelden | teilen
   größentabelle | guide des tailles | guía de tallas | partager | compartir | condividi | delen | favoris | favoritos`,
 );
@@ -23,17 +29,26 @@ const RECALCULATE = anyOf(
   bereken\\p{L}* | oblicz | przelicz | beräkna | рассчитать`,
 );
 const CHOOSE = anyOf(
-  `please | select | choose | pick | bitte | (?:aus)?wählen? | choisir | choisissez | sélectionne[rz] | elige | elegir
+  `please | select | choose | pick(?![ -]?up) | bitte | (?:aus)?wählen? | choisir | choisissez | sélectionne[rz] | elige | elegir
   seleccion[ae]r? | scegli | seleziona | selecione | escolha | kies | selecteer | maak een keuze | wybierz | vyberte
   zvolte | välj | vælg | velg | valitse | válasszon | alege | seçiniz | выберите | оберіть`,
   "選択 | 请选择 | 선택",
 );
-const NOTHING = anyOf("none | no | without | standard | ohne | keine? | sans | aucune? | sin | senza | sem | geen | bez");
+const NOTHING = anyOf(
+  "none | no | without | standard | ohne | keine? | sans | aucune? | sin | senza | sem | geen | bez",
+);
 const SOLD_OUT = new RegExp(`(?:variant sold out or )?unavailable|not available|(?:${READER.outOfStock})[^\\s)]*`, "i");
 const QUANTITY = anyOf(
   `qty | quantity | amount | menge | anzahl | quantité | qté | cantidad | quantità | quantidade | aantal | ilość | antal
   množství | määrä | adet | количество`,
   "数量 | 수량",
+);
+
+const OPTION_NAME = anyOf(
+  `size | colou?r | material | style | finish | length | width | weight | capacity | flavou?r | größe | farbe | taille
+  couleur | talla | tamaño | taglia | colore | tamanho | cor | maat | kleur | rozmiar | kolor | storlek | färg | størrelse
+  farve | koko | väri | velikost | barva | beden | renk | размер | цвет`,
+  "サイズ | カラー | 尺码 | 尺寸 | 颜色 | 顏色 | 사이즈 | 색상",
 );
 
 /** The name of a control that is no option of the product. */
