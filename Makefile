@@ -7,7 +7,7 @@ UV_INSTALL := $(BIN)/uv --system-certs pip install --python .venv --compile-byte
 
 install: .venv/installed-all chromium
 
-demo: .venv/installed-stack chromium
+demo: install
 	$(BIN)/highstreet demo
 
 test: install lint

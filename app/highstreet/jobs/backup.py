@@ -9,6 +9,7 @@ from pathlib import Path
 import bson
 from pymongo import ReplaceOne
 
+from highstreet.jobs import price_history
 from highstreet.jobs.erased import ErasedUsers
 from highstreet.jobs.forget import forget
 from highstreet.jobs.graph_steps import finish_batches
@@ -37,7 +38,7 @@ def backup(stores: Stores, folder: Path) -> None:
     except OSError as error:
         raise UserError(f"cannot write to {folder}: {error.strerror}") from error
     folder.chmod(0o700)
-    with stores.writer.held():
+    with price_history.writer_lock(stores.settings), stores.writer.held():
         finish_batches(stores)
         _dump(stores.database, folder / "mongodb")
         for name, uri in _roots(stores):
@@ -52,7 +53,7 @@ def backup(stores: Stores, folder: Path) -> None:
 def restore(stores: Stores, folder: Path, *, replace: bool = False) -> None:
     """Users who were forgotten since the backup stay forgotten, if MongoDB still knows of them."""
     _require_complete(folder)
-    with stores.writer.held():
+    with price_history.writer_lock(stores.settings), stores.writer.held():
         sites = stores.sites.names()
         if sites and not replace:
             raise UserError(f"there are sites here already ({', '.join(sites)}): --replace discards all their data")

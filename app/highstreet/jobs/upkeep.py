@@ -4,10 +4,13 @@ import logging
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from highstreet.jobs import price_history
 from highstreet.jobs.graph_steps import finish_batches
 from highstreet.jobs.stores import Stores
 from highstreet_graph.removal import expire_events
-from highstreet_warehouse.catalog import table_specs
+from highstreet_warehouse.health import tables as health_tables
+from highstreet_warehouse.opportunities import tables as join_tables
+from highstreet_warehouse.usage import tables as usage_tables
 from highstreet_warehouse.warehouse import Warehouse
 
 LEDGER_RETENTION = timedelta(days=30)
@@ -33,10 +36,14 @@ def compact(stores: Stores) -> None:
     with stores.writer.held():
         stores.lake.compact()
     warehouse = Warehouse(stores.settings.warehouse)
-    for name in table_specs():
+    for spec in (*usage_tables.TABLES, *health_tables.TABLES):
         with stores.writer.held():
-            warehouse.table(name).compact()
-            warehouse.table(name).vacuum()
+            warehouse.table(spec.name).compact()
+            warehouse.table(spec.name).vacuum()
+    price_history.compact(stores.settings)
+    with price_history.writer_lock(stores.settings):
+        for spec in join_tables.TABLES:
+            warehouse.table(spec.name).vacuum()
 
 
 def _expire_graph(stores: Stores, loaded_before: datetime) -> Iterator[int]:

@@ -1,6 +1,7 @@
 """Trains the shipped model on files of labelled pairs: `python -m highstreet_ml.matching.training FILE...`."""
 
 import hashlib
+import random
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,7 +37,19 @@ def read_labelled(path: Path) -> list[LabelledPair]:
     return [LabelledPair(left, right, row["same"] == "1") for row, left, right in PairFile(path)]
 
 
-def train(pairs: Sequence[LabelledPair]) -> PairModel:
+def unrelated_pairs(pairs: Sequence[LabelledPair]) -> list[LabelledPair]:
+    """The labelled pairs were all chosen for looking alike. These teach the model what unlike and short titles mean."""
+    chance = random.Random(0)
+    drawn = ((chance.choice(pairs).left, chance.choice(pairs).right) for _ in range(len(pairs) // 8))
+    return [
+        LabelledPair(left, Listing(" ".join(right.title.split()[-chance.choice((1, 2, 4, 99)) :])), False)
+        for left, right in drawn
+        if len(set(left.title.split()) & set(right.title.split())) <= 1
+    ]
+
+
+def train(labelled: Sequence[LabelledPair]) -> PairModel:
+    pairs = [*labelled, *unrelated_pairs(labelled)]
     parts = {listing: split_listing(listing) for pair in pairs for listing in pair[:2]}
     titles = {own.text: own.words for own in parts.values()}
     counts = np.bincount([word_bucket(word) for words in titles.values() for word in words], minlength=WORD_BUCKETS)

@@ -1,0 +1,57 @@
+"""From a click to the warehouse that the dashboards read, through the scheduled DAG, under steady traffic."""
+
+import argparse
+import statistics
+import time
+
+from benchmarks.scratch import scratch_stack
+from benchmarks.traffic import Traffic
+from benchmarks.workload import workload_site
+from highstreet.jobs.ledger import Ledger
+from highstreet_core.mongo import open_database
+from highstreet_core.site_store import SiteStore
+from highstreet_ingestion.lake import Lake
+
+SITE = "bench"
+
+
+def measure(settings, rate, duration_s):
+    """Each event's time and delay. It is visible once its batch is exported: a chart's cache ends with any write."""
+    database, lake = open_database(settings), Lake(settings.lake)
+    SiteStore(database).save(workload_site(SITE))
+    ledger, traffic, visible, next_batch = (
+        Ledger(database),
+        Traffic(settings.collector_url, SITE, rate, duration_s),
+        {},
+        1,
+    )
+    traffic.start()
+    deadline = time.monotonic() + duration_s + 600
+    while traffic.is_alive() or len(visible) < len(traffic.acknowledged):
+        assert time.monotonic() < deadline, "the pipeline fell ten minutes behind"
+        time.sleep(0.5)
+        while next_batch <= ledger.newest_number() and next_batch not in {
+            batch.number for batch in ledger.unfinished()
+        }:
+            now = time.monotonic()
+            visible = {(event.user, event.id): now for event in lake.read_batch(next_batch)} | visible
+            next_batch += 1
+    return sorted((happened, visible[key] - happened) for key, happened in traffic.acknowledged.items())
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rate", type=int, default=200, help="events a second")
+    parser.add_argument("--minutes", type=float, default=15)
+    options = parser.parse_args()
+    with scratch_stack() as settings:
+        delays = [delay for _, delay in measure(settings, options.rate, options.minutes * 60)]
+    third = len(delays) // 3
+    parts = {"all": delays, "first third": delays[:third], "second": delays[third:-third], "last": delays[-third:]}
+    for name, part in parts.items():
+        p95 = statistics.quantiles(part, n=20)[-1]
+        print(f"{name}: {len(part):,} events, median {statistics.median(part):.0f} s, p95 {p95:.0f} s")
+
+
+if __name__ == "__main__":
+    main()

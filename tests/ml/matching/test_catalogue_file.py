@@ -1,0 +1,78 @@
+from decimal import Decimal
+
+import openpyxl
+import pytest
+
+from highstreet_core.errors import UserError
+from highstreet_ml.matching.catalogue_file import read_catalogue
+
+ROWS = [
+    ["ID", "Title", "Link", "Price", "Sale price", "Color", "Availability"],
+    ["M-1", "Müg", "https://shop.example/mug?variant=1&utm_source=feed", "1200.50 EUR", "", "Red", "in stock"],
+    ["M-2", "Müg", "https://shop.example/mug?variant=2", "13.00 EUR", "9.99 EUR", "Blue", "out_of_stock"],
+]
+WANTED = [
+    (
+        "https://shop.example/mug",
+        "Müg",
+        [
+            ("M-1", {"colour": "Red"}, Decimal("1200.5"), None, "EUR", "InStock"),
+            ("M-2", {"colour": "Blue"}, Decimal("9.99"), Decimal(13), "EUR", "OutOfStock"),
+        ],
+    )
+]
+
+
+def read(path, **options):
+    return [
+        (
+            product.url,
+            product.name,
+            [
+                (one.sku, one.options, one.price, one.list_price, one.currency, one.availability)
+                for one in product.offers
+            ],
+        )
+        for product in read_catalogue(path, **options)
+    ]
+
+
+def test_a_table_a_workbook_and_a_feed_give_the_same(tmp_path):
+    (tmp_path / "feed.tsv").write_text("\n".join(map("\t".join, ROWS)), encoding="utf-16")
+    german = (
+        "\n".join(map(";".join, ROWS)).replace("1200.50 EUR", "1.200,50 €").replace("3.00", "3").replace(".99", ",99")
+    )
+    (tmp_path / "saved.csv").write_text(f"Our products\n\n{german}", encoding="cp1252")
+    book = openpyxl.Workbook()
+    for row in ROWS:
+        book.active.append([float(cell[:-4]) if cell.endswith("EUR") else cell for cell in row])
+    book.save(tmp_path / "book.xlsx")
+    tags = [f"g:{heading.lower().replace(' ', '_')}" for heading in ROWS[0]]
+    items = (
+        "".join(f"<{tag}><![CDATA[{cell}]]></{tag}>" for tag, cell in zip(tags, row, strict=True)) for row in ROWS[1:]
+    )
+    feed = "".join(f"<item>{item}</item>" for item in items)
+    (tmp_path / "feed.xml").write_text(f'<rss xmlns:g="http://base.google.com/ns/1.0"><channel>{feed}</channel></rss>')
+
+    assert [read(tmp_path / name) for name in ("feed.tsv", "saved.csv", "feed.xml")] == [WANTED] * 3
+    assert read(tmp_path / "book.xlsx", currency="eur") == WANTED
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("url,title,price\nhttps://a.example/,Mug,12", "line 2: price '12' has no currency"),
+        ("url,title,price\nhttps://a.example/,Mug,1.200 EUR", "line 2: .*1.200"),
+        ("url,title,price\nhttps://a.example/,Mug,-5 EUR", "line 2: price '-5 EUR' is not a price"),
+        ("url,title,price\n/mug,Mug,12 EUR", "line 2: '/mug' is not an http"),
+        ("url,title\nhttps://a.example/,Mug", "no column price"),
+        ("url,title,price\n", "has no products"),
+        ("<rss><item>", "not a readable feed"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]><rss>&b;</rss>', "not a readable feed"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, text, message):
+    (tmp_path / "catalogue").write_text(text)
+
+    with pytest.raises(UserError, match=message):
+        read_catalogue(tmp_path / "catalogue")

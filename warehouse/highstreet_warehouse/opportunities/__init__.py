@@ -1,0 +1,1 @@
+"""Where a rival's price meets the site's own conversion."""

@@ -1,0 +1,4 @@
+SELECT 1 FROM usage_events
+WHERE site = $site AND type = 'custom' AND name = $event
+    AND sku IN (SELECT sku FROM price_offers WHERE site = $site AND shop = $shop)
+LIMIT 1

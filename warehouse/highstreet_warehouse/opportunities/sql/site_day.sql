@@ -1,0 +1,2 @@
+CREATE MACRO site_day(for_site, moment) AS
+timezone(coalesce((SELECT min(timezone) FROM sites WHERE site = for_site), 'UTC'), moment::TIMESTAMPTZ)::DATE

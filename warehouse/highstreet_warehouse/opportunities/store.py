@@ -1,0 +1,86 @@
+"""Writes the tables of the join from prices, matches and usage."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+
+from highstreet_core.events import Element
+from highstreet_core.goals import ClickPoint, EventPoint, Point
+from highstreet_core.selectors import Selector
+from highstreet_core.sites import Site
+from highstreet_warehouse.delta import TableSpec
+from highstreet_warehouse.opportunities import tables
+from highstreet_warehouse.opportunities.pages import tie_pages
+from highstreet_warehouse.warehouse import Warehouse
+
+_PAGES = pa.schema([("page", pa.int64()), ("own_product", pa.int64())])
+_RATES = pa.schema([("currency", pa.string()), ("rate", pa.float64())])
+_read_chain = msgspec.json.Decoder(list[Element]).decode
+
+
+@cache
+def _statement(name: str) -> str:
+    return (Path(__file__).parent / "derive" / f"{name}.sql").read_text("utf-8")
+
+
+class Opportunities:
+    """One site's part of the join. `own_shop` is the shop under which its own catalogue is recorded."""
+
+    def __init__(self, warehouse: Warehouse, site: Site, own_shop: str) -> None:
+        self._warehouse, self._site, self._own_shop = warehouse, site, own_shop
+
+    def write_matches(self, matches: Sequence[dict[str, Any]], accounted_for: Collection[int]) -> None:
+        """`accounted_for` are the rivals' products that are matched or wait for review."""
+        site = self._site
+        self._write(tables.MATCHES, pa.Table.from_pylist(matches, tables.MATCHES.schema).drop_columns("site"))
+        self._write(tables.OWN_PRODUCTS, self._derive("own_products", {"shop": self._own_shop}))
+        rates = [{"currency": currency, "rate": float(rate)} for currency, rate in site.exchange_rates.items()]
+        gaps = self._derive("price_gaps", {"zone": site.timezone}, rates=pa.Table.from_pylist(rates, _RATES))
+        self._write(tables.GAPS, gaps)
+        known = pa.table({"product": pa.array(list(accounted_for), pa.int64())})
+        rivals = [rival.name for rival in site.rivals]
+        self._write(tables.UNMATCHED, self._derive("unmatched_products", {"rivals": rivals}, accounted_for=known))
+
+    def write_conversion(self) -> None:
+        """For every goal, the site's `price_goal` first."""
+        site, of_site = self._site, [("site", "=", self._site.site)]
+        products = self._warehouse.table(tables.OWN_PRODUCTS.name).read(of_site, ["own_product", "url"])
+        tracked = self._warehouse.table("usage_pages").read(of_site, ["page", "address"])
+        pages = pa.Table.from_pylist(list(tie_pages(_pairs(products), _pairs(tracked))), _PAGES)
+        goals, days = [], []
+        for place, goal in enumerate(sorted(site.goals, key=lambda name: name != site.price_goal) or [""]):
+            measured_by, evidence = self._choose_evidence(site.goals.get(goal, []), pages)
+            goals.append({"goal": goal, "place": place, "measured_by": measured_by})
+            values = {"goal": goal, "zone": site.timezone, "shop": self._own_shop} | evidence
+            days.append(self._derive("product_days", values, product_pages=pages))
+        self._write(tables.DAYS, pa.concat_tables(days))
+        self._write(tables.GOALS, pa.Table.from_pylist(goals))
+
+    def _choose_evidence(self, points: Sequence[Point], pages: pa.Table) -> tuple[str, dict[str, Any]]:
+        """The goal's last point that can be told to be about one product."""
+        for point in reversed(points):
+            if isinstance(point, EventPoint):
+                if self._derive("has_sku_events", {"event": point.event, "shop": self._own_shop}).num_rows:
+                    return f"{point.event} with its SKU", {"event": point.event, "signatures": None}
+            elif isinstance(point, ClickPoint):
+                clickable = _pairs(self._derive("product_signatures", {"label": point.page}, product_pages=pages))
+                selector = Selector(point.click)
+                if chosen := [signature for signature, chain in clickable if selector.matches(_read_chain(chain))]:
+                    return f"a click on {point.click} on its page", {"event": None, "signatures": chosen}
+        measured_by = "the goal met later in the session, for any product" if points else "nothing: there is no goal"
+        return measured_by, {"event": None, "signatures": None}
+
+    def _derive(self, name: str, values: dict[str, Any], **given: pa.Table) -> pa.Table:
+        return self._warehouse.query(_statement(name), {"site": self._site.site} | values, **given)
+
+    def _write(self, spec: TableSpec, rows: pa.Table) -> None:
+        rows = rows.append_column("site", pa.repeat(self._site.site, rows.num_rows))
+        self._warehouse.table(spec.name).replace(rows, [("site", "=", self._site.site)])
+
+
+def _pairs(rows: pa.Table) -> list[tuple[int, str]]:
+    return list(zip(rows[0].to_pylist(), rows[1].to_pylist(), strict=True))
