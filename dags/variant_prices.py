@@ -1,7 +1,8 @@
 """### Variant prices
 
 After a crawl, prices every variant of the products that it found. Every hour, prices the pages on the shops'
-watchlists. Then it records the prices, and `dashboards_refresh` starts.
+watchlists. Then, for each site, it matches the site's own products with the rivals' and sends the alerts that are due,
+and `dashboards_refresh` starts.
 
 One task prices one shop. A shop that fails or blocks us turns its own task red and stops nothing else; the Crawl
 health dashboard gives the reason.
@@ -10,6 +11,7 @@ health dashboard gives the reason.
 |---|---|
 | A task was killed or timed out | Nothing: its retry, on any worker, goes on with the products that are left. |
 | Its retries ran out | Trigger this DAG within 20 hours to go on. Later, the run is recorded as `partial`. |
+| `send_alerts` failed | Check the site's `alerts` and their Airflow connections. The next run sends what is unsent. |
 | You want a watchlist's prices now | Trigger it with `watchlists`. |
 | Products are only partly seen | Raise the shop's `max_combinations`, or preselect its `options`. |
 """
@@ -17,7 +19,7 @@ health dashboard gives the reason.
 import os
 from typing import Any
 
-from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, Param, TriggerRule, dag, task
+from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, Param, TriggerRule, dag, task, task_group
 from airflow.sdk.exceptions import AirflowFailException
 
 from highstreet_airflow.connections import task_settings
@@ -54,12 +56,31 @@ def variant_prices() -> None:
         if run and run.status in ("blocked", "failed"):
             raise AirflowFailException(f"{shop}: {run.status}: {run.reason}")
 
-    @task(outlets=[PRICES_RECORDED], trigger_rule=TriggerRule.ALL_DONE_MIN_ONE_SUCCESS)
+    @task(trigger_rule=TriggerRule.ALL_DONE_MIN_ONE_SUCCESS)
     def list_sites(shops: list[dict[str, Any]]) -> list[str]:
         return sorted({shop["site"] for shop in shops})
 
+    @task(pool=HEAVY_POOL, outlets=[PRICES_RECORDED], map_index_template="{{ task.op_kwargs.site }}")
+    def match_products(site: str) -> None:
+        os.nice(10)
+        from highstreet.jobs import matching
+
+        matching.match_products(task_settings(), site)
+
+    @task(map_index_template="{{ task.op_kwargs.site }}")
+    def send_alerts(site: str, **context: Any) -> None:
+        from highstreet_airflow import alerts
+
+        alerts.send_alerts(task_settings(), site, context)
+
+    @task_group
+    def report(site: str) -> None:
+        match_products(site) >> send_alerts(site)
+
     shops = list_shops()
-    price_shop.expand_kwargs(shops) >> list_sites(shops)
+    sites = list_sites(shops)
+    price_shop.expand_kwargs(shops) >> sites
+    report.expand(site=sites)
 
 
 variant_prices()

@@ -7,8 +7,8 @@ options AS (
     SELECT
         shop, product_name, option_name,
         count(DISTINCT option_value) AS values_count,
-        list_contains(across::VARCHAR[], option_name) AS is_across,
-        list_contains(down::VARCHAR[], option_name) AS is_down
+        bool_or(list_contains(across::VARCHAR[], option_name)) AS is_across,
+        bool_or(list_contains(down::VARCHAR[], option_name)) AS is_down
     FROM choices
     GROUP BY shop, product_name, option_name
 ),
@@ -32,4 +32,4 @@ SELECT
     ) AS down_choice
 FROM choices JOIN axes USING (shop, product_name)
 GROUP BY shop, product_name, variant, price, currency
-HAVING list_has_all(list(option_name || ': ' || option_value), fixed::VARCHAR[])
+HAVING list_has_all(list(option_name || ': ' || option_value), any_value(fixed::VARCHAR[]))

@@ -1,0 +1,38 @@
+title: Prices
+order: 100
+filters:
+- site
+- time
+- {name: Shop, dataset: shop_choices, column: shop, follows: [Site]}
+rows:
+- - {title: Products listed, dataset: listed_variants, viz_type: big_number_total, height: 16, metric: products}
+  - {title: Variants listed, dataset: listed_variants, viz_type: big_number_total, height: 16, metric: variants}
+  - {title: Changes, dataset: changed_prices, viz_type: big_number_total, height: 16, metric: variants}
+  - {title: Oldest price (hours), dataset: listed_variants, viz_type: big_number_total, height: 16, metric: oldest_hours}
+- - title: Variants changed each day
+    dataset: changed_prices
+    viz_type: echarts_timeseries_bar
+    height: 40
+    x_axis: seen
+    time_grain_sqla: P1D
+    metrics: [variants]
+    groupby: [change]
+    stack: Stack
+    show_legend: true
+- - title: Latest changes
+    dataset: changed_prices
+    viz_type: table
+    height: 50
+    groupby: [seen, shop, product_name, change, currency]
+    time_grain_sqla: PT1H
+    temporal_columns_lookup: {seen: true}
+    metrics: [variants, was, now, mean_change]
+    timeseries_limit_metric: latest
+    include_search: true
+- - title: Products and the age of their prices
+    dataset: listed_variants
+    viz_type: table
+    height: 70
+    groupby: [shop, product_name, currency]
+    metrics: [variants, sold_out, lowest, highest, coverage, oldest_hours]
+    include_search: true

@@ -1,0 +1,119 @@
+"""A shop's crawl and pricing, on real MongoDB and shops on loopback."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from highstreet.demo.server import Response
+from highstreet.jobs import shop_prices
+from highstreet.jobs.pending_runs import PendingRuns
+from highstreet.jobs.shop_crawl import crawl
+from highstreet.jobs.shop_prices import price_crawl, price_watchlist
+from highstreet.jobs.shops import crawled_shops, list_shops
+from highstreet_core.errors import UserError
+from highstreet_core.mongo import open_database
+from highstreet_core.site_store import SiteStore
+from highstreet_core.sites import Site
+from highstreet_ml.pages.corpus import Corpus
+from highstreet_warehouse.prices.runs import Run
+from highstreet_warehouse.warehouse import Warehouse
+from tests.crawler.shops import CHALLENGE, cards, html, make_shop, product, products, serve
+
+DAY = datetime(2025, 3, 1, 2, tzinfo=UTC)
+
+
+@pytest.fixture
+def pages():
+    things = products(3)
+    return things | {"/": html(cards(*things)), "/unlinked": product("Unlinked")}
+
+
+@pytest.fixture
+def server(settings, pages):
+    with serve(pages) as server:
+        shop = make_shop(server.url, market="US", watchlist=[f"{server.url}/unlinked"])
+        SiteStore(open_database(settings)).save(Site(site="s", hosts=["own.example"], rivals=[shop]))
+        yield server
+
+
+@pytest.fixture
+def crawled(settings, server):
+    """Leaves the shop's products waiting, as a crawl does."""
+
+    def add(day):
+        time = DAY + timedelta(days=day)
+        run = Run(site="s", shop="shop", name=f"day {day}", started=time, finished=time)
+        PendingRuns(open_database(settings)).add(run, [server.url + path for path in products(3)], [], time)
+
+    return add
+
+
+def rows(settings, sql):
+    return {tuple(row.values()) for row in Warehouse(settings.warehouse).query(sql).to_pylist()}
+
+
+def test_two_simulated_nights_and_a_watchlist(settings, server, pages):
+    crawl(settings, "s", "shop", DAY)
+    assert [shop.name for _, shop in crawled_shops(settings)] == ["shop"]
+    price_crawl(settings, "s", "shop")
+    pages["/products/thing-0"] = product("Thing 0", "15.00")
+    pages["/"] = html(cards("/products/thing-0", "/products/thing-1"))
+    crawl(settings, "s", "shop", DAY + timedelta(days=1))
+    price_crawl(settings, "s", "shop")
+    pages["/unlinked"] = product("Unlinked", "25.00")
+    price_watchlist(settings, "s", "shop")
+
+    assert rows(settings, "SELECT name, change, price, time = '2025-03-02 02:00:00Z' FROM price_changes") == {
+        ("Thing 0", "down", 15, True),
+        ("Thing 2", "delisted", 20, True),
+        ("Unlinked", "up", 25, False),
+    }
+    assert rows(settings, "SELECT DISTINCT market FROM price_offers") == {("US",)}
+    assert (crawled_shops(settings), price_crawl(settings, "s", "shop")) == ([], None)
+    assert Corpus(open_database(settings)).counts()["product"] == 3
+
+
+def test_a_retry_fetches_only_the_products_that_are_left(settings, server, crawled, monkeypatch):
+    crawled(0)
+    settle, priced = PendingRuns.settle, []
+
+    def settle_and_die(self, run, result):
+        settle(self, run, result)
+        priced.append(result.product.url)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(PendingRuns, "settle", settle_and_die)
+        with pytest.raises(KeyboardInterrupt):
+            price_crawl(settings, "s", "shop")
+    run = price_crawl(settings, "s", "shop")
+
+    assert [server.url + request.path for request in server.requests].count(priced[0]) == 1
+    assert (run.status, rows(settings, "SELECT products FROM crawl_runs")) == ("complete", {(3,)})
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [(Response(CHALLENGE, 403), "blocked"), (Response("", 404), "failed")],
+    ids=["challenge", "gone"],
+)
+def test_a_shop_that_blocks_or_loses_every_page_delists_nothing(settings, pages, crawled, answer, status):
+    crawled(0)
+    price_crawl(settings, "s", "shop")
+    pages.update(dict.fromkeys(products(3), answer))
+    crawled(1)
+
+    assert price_crawl(settings, "s", "shop").status == status
+    assert rows(settings, "SELECT count(*) FROM current_prices WHERE availability = 'InStock'") == {(3,)}
+
+
+def test_a_crawl_that_waited_too_long_is_recorded_as_partial(settings, server, crawled, monkeypatch):
+    crawled(0)
+    monkeypatch.setattr(shop_prices, "RESUME_WITHIN", timedelta(0))
+
+    assert (price_crawl(settings, "s", "shop").status, list(server.requests)) == ("partial", [])
+
+
+def test_an_unknown_shop_is_named(settings, server):
+    with pytest.raises(UserError, match=r"no shop 'shpo' \(known: shop\)"):
+        list_shops(settings, "s", ["shpo"])
