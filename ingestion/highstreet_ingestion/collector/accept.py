@@ -5,8 +5,6 @@ from decimal import Decimal, InvalidOperation
 from functools import lru_cache
 from urllib.parse import unquote_plus
 
-from msgspec.structs import asdict
-
 from highstreet_core.addresses import parse_address
 from highstreet_core.events import Device, Event
 from highstreet_core.sites import Site
@@ -18,6 +16,7 @@ from highstreet_ingestion.privacy import mask_text, mask_url
 MAX_AGE_DAYS = 90
 CLOCK_TOLERANCE_MS = 5_000  # a smaller difference is the network's delay
 
+_ORIGIN = re.compile(r"https?://[^/?#]*", re.IGNORECASE)
 _UTM = re.compile(r"[?&](utm_(?:source|medium|campaign|term|content))=([^&#]+)", re.IGNORECASE)
 _VALUE_STEP = Decimal("0.0001")
 
@@ -29,46 +28,57 @@ def accept(batch: Batch[Hit], site: Site, device: Device, received_ms: int) -> t
         offset_ms = 0
     oldest_ms = received_ms - MAX_AGE_DAYS * 86_400_000
     events, refusals = [], []
+    pages: dict[str, str] = {}
     for hit in batch.events:
         time_ms = min(hit.clock_ms + offset_ms, received_ms)
-        event = Event(
-            **asdict(hit), site=batch.site, user=batch.user, device=device, time_ms=time_ms, received_ms=received_ms
-        )
         try:
             if time_ms < oldest_ms:
                 raise Refusal("too old", f"an event may be {MAX_AGE_DAYS} days old")
-            _complete(event, site)
+            if hit.type == "custom" and not hit.name:
+                raise Refusal("bad event", "a custom event needs a name")
+            if hit.url not in pages:
+                pages[hit.url] = _read_page(hit.url, site)
+            # Spelt out, since `**asdict(hit)` is slow enough to show in the collector's rate.
+            event = Event(
+                site=batch.site, user=batch.user, session=hit.session, id=hit.id, type=hit.type, url=pages[hit.url],
+                device=device, time_ms=time_ms, received_ms=received_ms, clock_ms=hit.clock_ms, counter=hit.counter,
+                viewport_width=hit.viewport_width, viewport_height=hit.viewport_height,
+                scroll_percent=hit.scroll_percent, chain=hit.chain, x=hit.x, y=hit.y, width=hit.width,
+                height=hit.height, rank=hit.rank, dead=hit.dead, name=hit.name, sku=hit.sku,
+                value=None if hit.value in (None, "") else _read_value(str(hit.value)),
+                currency=hit.currency.upper() if hit.currency else None,
+            )  # fmt: skip
         except Refusal as refusal:
             refusals.append(refusal)
-        else:
-            events.append(event)
+            continue
+        if hit.referrer is not None:
+            _set_source(event, hit.referrer, site)
+        events.append(event)
     return events, refusals
 
 
-def _complete(event: Event, site: Site) -> None:
-    event.url, host = _read_url(event.url)
+def _read_page(url: str, site: Site) -> str:
+    url, host = _read_url(url)
     if host is None:
         raise Refusal("bad event", "the page's address is not an http or https URL")
     if not site.has_host(host):
         raise Refusal("unknown host", f"{host} is not among the site's hosts", status=403)
-    if event.referrer is not None:
-        _set_source(event, event.referrer, site)
-    if event.type == "custom" and not event.name:
-        raise Refusal("bad event", "a custom event needs a name")
-    if event.value is not None:
-        event.value = _read_value(event.value)
-    if event.currency is not None:
-        event.currency = event.currency.upper() or None
+    return url
 
 
-@lru_cache(maxsize=4_096)
 def _read_url(url: str) -> tuple[str, str | None]:
     """The URL masked, and its host unless it is no web address."""
     url = mask_url(url)
+    origin = _ORIGIN.match(url)
+    return url, _host_of(origin[0]) if origin else None
+
+
+@lru_cache(maxsize=1_024)
+def _host_of(origin: str) -> str | None:
     try:
-        return url, parse_address.__wrapped__(url).host if url.lower().startswith(("http://", "https://")) else None
+        return parse_address(origin).host
     except ValueError:
-        return url, None
+        return None
 
 
 def _set_source(event: Event, referrer: str, site: Site) -> None:
@@ -79,14 +89,12 @@ def _set_source(event: Event, referrer: str, site: Site) -> None:
         setattr(event, name.casefold(), mask_text(unquote_plus(value).replace("\0", ""))[:200])
 
 
-def _read_value(value: str | float) -> str | None:
+def _read_value(value: str) -> str:
     """Rounds to four places, as `0.1 + 0.2` in a browser needs."""
-    if value == "":
-        return None
     try:
-        number = Decimal(str(value)).quantize(_VALUE_STEP)
+        number = Decimal(value).quantize(_VALUE_STEP)
         if abs(number) <= MAX_VALUE:
             return f"{number.normalize():f}"
     except InvalidOperation:
         pass
-    raise Refusal("bad value", f"{str(value)[:30]!r} is not a number such as 19.99 with up to 14 whole digits")
+    raise Refusal("bad value", f"{value[:30]!r} is not a number such as 19.99 with up to 14 whole digits")

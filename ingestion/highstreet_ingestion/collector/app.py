@@ -1,6 +1,7 @@
 """The collector's routes, as an RSGI application."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import os
@@ -40,6 +41,7 @@ class Collector:
 
     def __init__(self) -> None:
         self._intake = Intake(load_settings())
+        gc.set_threshold(50_000)  # at the default, requests that are waiting for Kafka are scanned again and again
 
     def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._background = loop.create_task(self._run())

@@ -4,7 +4,6 @@ import asyncio
 import time
 from contextlib import suppress
 
-from highstreet_core.events import Event
 from highstreet_core.settings import Settings
 from highstreet_ingestion.collector import metrics
 from highstreet_ingestion.collector.accept import accept
@@ -14,7 +13,7 @@ from highstreet_ingestion.collector.refusals import Refusal, RefusalTally, Unava
 from highstreet_ingestion.collector.sink import KafkaSink
 from highstreet_ingestion.collector.site_cache import SiteCache
 from highstreet_ingestion.collector.wire import Batch, Hit
-from highstreet_ingestion.records import MAX_RECORD_BYTES, Reject, events_record, rejects_record
+from highstreet_ingestion.records import MAX_RECORD_BYTES, Record, Reject, events_record, rejects_record
 
 REPORT_EVERY_S = 2
 
@@ -65,15 +64,19 @@ class Intake:
                 self.count(Refusal("bot", user_agent), batch.site, hits)
                 return None
             events, refusals = accept(batch, site, device, received_ms)
-            if events:
-                await self._write(events)
+            kept = len(events)
+            if kept:
+                record = events_record(events)
+                del events[:], batch.events[:]  # the next request reuses their memory while it is in the CPU's cache
+                await self._write(record)
+                metrics.ACCEPTED.labels(batch.site).inc(kept)
         except Refusal as refusal:
             self.count(refusal, batch.site, hits)
             return refusal
         refusals += unreadable
         for each in refusals:
             self.count(each, batch.site)
-        return None if events else refusals[0]
+        return None if kept else refusals[0]
 
     def count(self, refusal: Refusal, site: str = "", hits: int = 1) -> None:
         site = site if site in self._sites else ""
@@ -93,11 +96,9 @@ class Intake:
             await asyncio.sleep(REPORT_EVERY_S)
             await self.report_refusals()
 
-    async def _write(self, events: list[Event]) -> None:
-        record = events_record(events)
+    async def _write(self, record: Record) -> None:
         if len(record.value) > MAX_RECORD_BYTES:
             raise Refusal("too large", "the batch does not fit in one Kafka record", status=413)
         started = time.perf_counter()
         await self._sink.write(record)
         metrics.KAFKA_WAIT.observe(time.perf_counter() - started)
-        metrics.ACCEPTED.labels(events[0].site).inc(len(events))

@@ -148,6 +148,17 @@ def test_a_right_clock_is_kept_whatever_the_network_took():
     assert event.time_ms == NOW_MS - 900
 
 
+def test_every_field_of_a_hit_reaches_its_event():
+    numbers = ("counter", "viewport_width", "viewport_height", "scroll_percent", "x", "y", "width", "height", "rank")
+    hit = hit_now(**{name: number for number, name in enumerate(numbers, 1)}, chain=[{"tag": "a"}], dead=True)
+    hit |= {"referrer": "https://other.example/", "name": "n", "value": "1.5", "currency": "EUR", "sku": "k"}
+
+    events, _ = take(hit)
+
+    assert set(hit) == set(Hit.__struct_fields__)
+    assert hit.items() <= json.loads(events_record(events).value)["events"][0].items()
+
+
 def test_the_age_limit():
     oldest_ms = NOW_MS - MAX_AGE_DAYS * DAY_MS
 
