@@ -9,21 +9,22 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
-from playwright.async_api import Browser, BrowserContext, Page, Route
+from playwright.async_api import Browser, BrowserContext, Page, Response, Route
 from playwright.async_api import Error as BrowserError
 
 from highstreet.heatmaps.screenshots import MAX_HEIGHT_PX, Layout, Screenshot
 from highstreet_core.addresses import parse_address
 from highstreet_core.sites import Site
 from highstreet_crawler.manners import Skipped
-from highstreet_crawler.manners.guard import Guard
+from highstreet_crawler.manners.guard import Guard, endpoint_of
 from highstreet_crawler.manners.proxy import FAILURE_HEADER, GuardProxy
 from highstreet_ingestion.privacy import EMAIL_MASK, TOKEN_MASK
 
-PAGE_TIMEOUT_S = 60
+PAGE_TIMEOUT_S = 120
 MAX_ELEMENTS = 20_000
 MAX_JPEG_BYTES = 10_000_000
 
+_ATTEMPT_TIMEOUT_MS = 40_000
 _SCREENS = {  # width, height, and what a server tells the device by
     "desktop": (1280, 800, "(X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{} Safari/537.36"),
     "tablet": (820, 1180, "(Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{} Safari/537.36"),
@@ -48,10 +49,8 @@ async def photograph(browser: Browser, site: Site, address: str, device: str) ->
     urls = [f"https://{address}", f"http://{address}"]  # an address keeps no scheme
     try:
         async with asyncio.timeout(PAGE_TIMEOUT_S), _open_context(browser, urls, device) as context:
-            tab = await context.new_page()
-            await context.route("**", lambda route: _stay_on_site(route, tab, site))
-            await _load(tab, urls[::-1] if wanted.port else urls)
-            screenshot = await _shoot(tab)
+            await context.route("**", lambda route: _stay_on_site(route, site))
+            screenshot = await _shoot(await _load(context, urls[::-1] if wanted.port else urls))
     except TimeoutError as error:
         raise Skipped(f"timed out after {PAGE_TIMEOUT_S} s") from error
     except BrowserError as error:
@@ -66,7 +65,9 @@ async def photograph(browser: Browser, site: Site, address: str, device: str) ->
 async def _open_context(browser: Browser, urls: list[str], device: str) -> AsyncIterator[BrowserContext]:
     """Every connection passes the crawler's guard, so a public page cannot lead to a private address."""
     width, height, agent = _SCREENS[device]
-    proxy = GuardProxy(Guard(urls))
+    guard = Guard(urls)
+    await guard.resolve(*endpoint_of(urls[0]))  # over HTTPS the browser would hide the guard's reason
+    proxy = GuardProxy(guard)
     options: dict[str, Any] = {
         "proxy": {"server": await proxy.start(), "bypass": "<-loopback>"},
         "user_agent": f"Mozilla/5.0 {agent.format(browser.version)} HighstreetBot/1",
@@ -85,34 +86,37 @@ async def _open_context(browser: Browser, urls: list[str], device: str) -> Async
         await proxy.stop()
 
 
-async def _stay_on_site(route: Route, tab: Page, site: Site) -> None:
+async def _stay_on_site(route: Route, site: Site) -> None:
     """Styles, pictures and frames may come from anywhere public."""
     request = route.request
     with suppress(BrowserError):  # the tab may have closed
-        is_page = request.is_navigation_request() and request.frame is tab.main_frame
+        is_page = request.is_navigation_request() and request.frame.parent_frame is None
         leaves = is_page and not site.has_host(urlsplit(request.url).hostname or "")
         await (route.abort("aborted") if leaves or request.resource_type in ("media", "ping") else route.continue_())
 
 
-async def _load(tab: Page, urls: list[str]) -> None:
+async def _load(context: BrowserContext, urls: list[str]) -> Page:
     """Tries the next URL only where one gets no answer."""
+    answers: list[Response] = []  # Chromium turns an error without a body into a failure of its own
+    context.on("response", lambda answer: answers.append(answer) if answer.request.is_navigation_request() else None)
     failures = []
     for url in urls:
+        tab = await context.new_page()
         try:
-            response = await tab.goto(url, wait_until="domcontentloaded", timeout=PAGE_TIMEOUT_S * 400)
+            answer = await tab.goto(url, wait_until="domcontentloaded", timeout=_ATTEMPT_TIMEOUT_MS)
         except BrowserError as error:
-            failures.append(error.message.splitlines()[0].removeprefix("Page.goto: "))
-            with suppress(BrowserError):  # Chromium's error page would interrupt the next attempt
-                await tab.wait_for_url("chrome-error://**", timeout=1_000)
-            continue
-        if response and FAILURE_HEADER in response.headers:
-            failures.append(response.headers[FAILURE_HEADER])
-        elif response and not response.ok:
-            raise Skipped(f"status {response.status}")
+            if not answers or answers[-1].status < 400:
+                failures.append(error.message.splitlines()[0].removeprefix("Page.goto: "))
+                continue
+            answer = answers.pop()
+        if answer and FAILURE_HEADER in answer.headers:
+            failures.append(answer.headers[FAILURE_HEADER])
+        elif answer and not answer.ok:
+            raise Skipped(f"status {answer.status}")
         else:
             with suppress(BrowserError):  # some pages never fall quiet
                 await tab.wait_for_load_state("networkidle", timeout=10_000)
-            return
+            return tab
     raise Skipped("; ".join(failures))
 
 

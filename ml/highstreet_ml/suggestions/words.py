@@ -20,16 +20,16 @@ _ORDER = "orders?|purchases?|receipt|bestellung(?:en)?|commandes?|pedidos?|ordin
 _CHECKOUT = "checkouts?|kasse|kassa|caisse|afrekenen|shipping|delivery|thankyou|thanks|confirmation|danke|merci|gracias"
 _AROUND = (
     "my|your|the|shop|shopping|view|show|edit|add|to|update|review|place|submit|confirm|complete|completed|success"
-    "|received|status|history|details?|summary|method|info|page|step|one|secure|guest|express|track|tracking|sales"
-    "|mon|mi"
+    "|received|status|history|details?|summary|method|info|page|step|one|secure|guest|express|track|tracking"
+    "|sales|mon|mi"
 )
 _PURCHASE = re.compile(rf"(?:{_AROUND})*(?:(?:{_BASKET}|{_PAYMENT}|{_ORDER}|{_CHECKOUT})(?:{_AROUND})*){{1,3}}")
 _STEP_WORD = re.compile(r"orders?|checkouts?|payments?")
 
 # What a segment says of the pages at and below it.
 _KINDS = {
-    "PRODUCT": "p|pd|pdp|dp|ip|itm|prd|items?|products?|productdetails?|productpage|details?|produ[ck]t[eo]?s?|produits?"
-    "|prodott[oi]|artikel|goods",
+    "PRODUCT": "p|pd|pdp|dp|ip|itm|prd|items?|products?|productdetails?|productpage|details?|produ[ck]t[eo]?s?"
+    "|produits?|prodott[oi]|artikel|goods",
     "LISTING": "c|cat|plp|(?:product)?categor(?:y|ies|ia|ias|ie)|kategori[ea]n?|collections?|collezioni|browse",
     "BRAND": "(?:shop)?(?:by|all|our)?(?:brands?|manufacturers?|designers?|vendors?)|marken?|marques?|marcas?|merken",
     "SEARCH": "[a-z]{0,8}(?<!re)search(?:results?)?|suche|recherche|buscar|busqueda|ricerca|zoeken|szukaj",

@@ -15,7 +15,8 @@ from highstreet_ingestion.topic import send_events
 from tests.graph.helpers import event
 
 HOME = """<!doctype html><meta name="viewport" content="width=device-width"><body style="margin: 0; height: 9000px">
-<script src="/tracker.js?site=shop"></script><script>addEventListener("load", () => dispatchEvent(new Event("pagehide")))</script>
+<script src="/tracker.js?site=shop"></script>
+<script>addEventListener("load", () => dispatchEvent(new Event("pagehide")))</script>
 <img src="{other}/picture"><form id="add"><input name="id"><input name="children"></form><div id="host"></div>
 <div id="cookie-banner" style="position: fixed; inset: 0; background: red"></div>
 <script>host.attachShadow({{mode: "open"}}).innerHTML = "<button>Buy</button>"</script>"""

@@ -1,21 +1,35 @@
+import json
+import os
 import re
+import subprocess
+import sys
 
 import pytest
+
+# In a process of its own, since importing Airflow takes over logging.
+LIST_ROUTES = """
+import json
+from highstreet_airflow.console.app import create_app
+print(json.dumps([(method, route.path) for route in create_app().routes for method in route.methods]))
+"""
+FROM_ELSEWHERE = [
+    {"Sec-Fetch-Site": "cross-site"},
+    {"Sec-Fetch-Site": "same-site"},
+    {"Origin": "http://shop.example"},
+    {"Origin": "null"},
+]
 
 
 @pytest.fixture(scope="module")
 def routes(site, tmp_path_factory):
     """Taken from the application, so that a new route cannot be forgotten."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AIRFLOW_HOME", str(tmp_path_factory.mktemp("airflow")))
-        from highstreet_airflow.console.app import create_app
-
-        values = {"site": site, "name": "console.css"}
-        found = [
-            (method, re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], "1"), route.path))
-            for route in create_app().routes
-            for method in route.methods
-        ]
+    environment = os.environ | {"AIRFLOW_HOME": str(tmp_path_factory.mktemp("airflow"))}
+    output = subprocess.check_output([sys.executable, "-c", LIST_ROUTES], env=environment)
+    values = {"site": site, "name": "console.css"}
+    found = [
+        (method, re.sub(r"\{(\w+)\}", lambda name: values.get(name[1], "1"), path))
+        for method, path in json.loads(output.splitlines()[-1])
+    ]
     assert len(found) > 20
     return found
 
@@ -37,10 +51,7 @@ def test_a_viewer_sees_every_page_and_cannot_write(routes, client, store, site):
     assert (store.get(site), store.find(f"{site}-new")) == (before, None)
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [{"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"}, {"Origin": "http://shop.example"}, {"Origin": "null"}],
-)  # fmt: skip
+@pytest.mark.parametrize("headers", FROM_ELSEWHERE)
 def test_a_form_on_another_page_changes_nothing(client, store, site, headers):
     before = store.get(site)
     answer = client("admin").post(

@@ -109,8 +109,8 @@ def wait_for_runs(airflow, dag_id, site, count):
 
 def audience_on_dashboard(browser, stack, site):
     tab = log_in(browser, stack.superset_url, stack.superset_user, stack.require("superset_password"))
-    chosen = f"extraFormData:(filters:!((col:site,op:IN,val:!('{site}')))),filterState:(value:!('{site}'))"
-    charts = visit_dashboard(tab, "pages", f"?native_filters=(NATIVE_FILTER-site:(id:NATIVE_FILTER-site,{chosen}))")
+    tab.set_default_timeout(WAIT_MS)
+    charts = visit_dashboard(tab, "pages", site)
     tab.context.close()
     [audience] = [chart for chart in charts if chart.chart.startswith("Audience")]
     return {row["label"]: row["views"] for row in audience.rows if row["views"]}
