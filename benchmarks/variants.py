@@ -10,7 +10,6 @@ reads stale prices.) It is timed on the first N combinations, without its start-
 
 import argparse
 import math
-import resource
 import time
 
 from playwright.sync_api import Page, sync_playwright
@@ -80,18 +79,14 @@ def plain_loop(rival: Rival, offers: list[Offer]) -> tuple[int, float]:
         return right, time.perf_counter() - started
 
 
-def cpu_s() -> float:
-    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--sample", type=int, default=40, help="combinations for the plain loop; 0 leaves it out")
     parser.add_argument("--rivals", type=int, default=24, help="products of each demo rival; 0 leaves them out")
     arguments = parser.parse_args()
-    shop, before_s = PrintShop(size=1), cpu_s()
+    shop = PrintShop(size=1)
     total, right, wrong, walk_s = walk(shop, [PrintShop.BIG_PATH])
-    print(f"walk: {right} of {total} right, {wrong} wrong, in {walk_s:.1f} s ({cpu_s() - before_s:.1f} s of CPU)")
+    print(f"walk: {right} of {total} right, {wrong} wrong, in {walk_s:.1f} s")
     if sample := shop.truth()[PrintShop.BIG_PATH][: arguments.sample]:
         right, sample_s = plain_loop(shop, sample)
         plain_s = sample_s * total / len(sample)

@@ -104,7 +104,7 @@ class Plan:
         return None
 
     def _survey_targets(self) -> Iterator[Target]:
-        base = dict(next(iter(self.visited)))
+        base = dict(next(iter(self.visited), ()))
         free = {name: list(self.values[name]) for name in base if name not in self.preselected}
         whole = self.preselected | free
         if self.preselected:
@@ -129,7 +129,7 @@ class Plan:
 
     def _cover(self) -> Iterator[Target]:
         """Every value in the fewest visits, by changing all options at once."""
-        for _ in range(max(map(len, self.values.values()))):
+        for _ in range(max(map(len, self.values.values()), default=0)):
             seen = {choice for selection in self.visited for choice in selection}
             unseen = [(name, value) for name in self.values for value in self.values[name] if (name, value) not in seen]
             if unseen:

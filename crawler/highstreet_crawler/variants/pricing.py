@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from dataclasses import replace as replace_field
 from typing import Literal, TypeGuard
 
-from msgspec import DecodeError
 from msgspec.structs import replace
-from playwright.async_api import Error as BrowserError
 
+from highstreet_core.errors import UserError
 from highstreet_core.offers import Coverage, Offer, Product
 from highstreet_core.shops import Shop
 from highstreet_crawler.manners import Blocked, Disallowed, Gone, Manners, Refused, Skipped, Unreachable
@@ -107,9 +106,11 @@ async def _price_or_fail(url: str, shop: Shop, manners: Manners, pool: TabPool) 
     except (Skipped, Blocked) as error:
         reason = next((reason for kind, reason in _REASONS.items() if isinstance(error, kind)), None)
         return Failure(url, reason or "unreadable", error.reason)
-    except (BrowserError, DecodeError) as error:
-        log.debug("The browser failed on %s", url, exc_info=True)
-        return Failure(url, "unreadable", f"the browser failed: {str(error).splitlines()[0]}")
+    except UserError:
+        raise
+    except Exception as error:  # a crashed tab, or a page odder than the walk foresees, costs that product only
+        log.debug("The walk failed on %s", url, exc_info=True)
+        return Failure(url, "unreadable", f"{type(error).__name__}: {error}".splitlines()[0])
     if all(offer.price is None and offer.availability != "OutOfStock" for offer in product.offers):
         notes = product.coverage.notes if product.coverage and not product.coverage.complete else []
         return Failure(url, "unreadable", "; ".join(notes) or "the page shows no price")

@@ -62,9 +62,9 @@ class Walk:
 
     def offers(self) -> list[Offer]:
         """In the page's order of values."""
-        ranks = {name: {value: at for at, value in enumerate(values)} for name, values in self._plan.values.items()}
+        ranks = {(name, value): at for name, values in self._plan.values.items() for at, value in enumerate(values)}
         offers = self._offers()
-        return [offers[key] for key in sorted(offers, key=lambda key: [ranks[name][value] for name, value in key])]
+        return [offers[key] for key in sorted(offers, key=lambda key: [ranks.get(choice, 0) for choice in key])]
 
     def coverage(self) -> Coverage:
         plan, offers = self._plan, self._offers()

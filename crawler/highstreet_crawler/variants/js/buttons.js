@@ -188,8 +188,8 @@ function rowsOf(elements) {
 
 const refusedRows = remembered(() => new Set()); // by parent: the first items of rows that are no options
 
-function buttonControls(elements, knownNames) {
-  return rowsOf(elements).flatMap((row) => {
+function buttonControls(rows, knownNames) {
+  return rows.flatMap((row) => {
     const refused = refusedRows(parentOf(row[0].cell));
     const control = refused.has(row[0].item) ? null : buttonControl(row, knownNames);
     if (!control) refused.add(row[0].item);

@@ -85,7 +85,8 @@ async function findControls(knownNames) {
   }
   const holders = new Set([...taken].flatMap((part) => [...lineage(part)]));
   const loose = shown.filter((element) => isFree(element) && !holders.has(element) && !element.control);
-  const controls = [...fields, ...buttonControls(loose, knownNames)];
+  const rows = rowsOf(loose).filter((row) => !row.some(({ cell }) => holders.has(cell)));
+  const controls = [...fields, ...buttonControls(rows, knownNames)];
   for (const trigger of triggers) {
     const select = ownerOf(fields, trigger);
     if (select?.values.length > 1 && !listOf(trigger)) continue;

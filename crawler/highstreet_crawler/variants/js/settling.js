@@ -35,7 +35,7 @@ function watchPage() {
   watch(document);
 }
 
-/** Nobody is looking, and painting would take a third of the time. Layout and visibility stay as they are. */
+/** Nobody is looking, and painting takes time. Layout and visibility stay as they are. */
 function stopPainting() {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync("html { opacity: 0 !important }");

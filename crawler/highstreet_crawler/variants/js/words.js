@@ -17,8 +17,9 @@ const ALL_MONEY = new RegExp(MONEY, "gu");
 
 const BUY = new RegExp(`${READER.buy}|^add$|place order|check ?out|^(?:to )?(?:cart|basket)$`, "i");
 const OTHER_ACTION = anyOf(
-  `wish ?list | favou?rites? | compare | ^share(?: on .*| this)?$ | (?:log|sign) ?(?:in|up) | register | ^subscribe$ | notify | submit
-  size (?:guide|chart) | (?:read|show|see|learn|view) (?:more|less|all) 
+  `wish ?list | favou?rites? | compare | ^share(?: on .*| this)?$
+  (?:log|sign) ?(?:in|up) | register | ^subscribe$ | notify | submit
+  size (?:guide|chart) | (?:read|show|see|learn|view) (?:more|less|all)
   ^(?:previous|next)(?: slide| image| page)?$ | ^zoom(?: in| out)?$ | ^upload | ^download
   facebook | twitter | pinterest | whatsapp | instagram | paypal | merkzettel | wunschliste | anmelden | teilen
   größentabelle | guide des tailles | guía de tallas | partager | compartir | condividi | delen | favoris | favoritos`,
