@@ -7,7 +7,7 @@ import numpy as np
 
 from highstreet_ml.pages.examples import Example, weights_of
 from highstreet_ml.pages.features.views import views_of
-from highstreet_ml.pages.fitting import Weights, fit_boosted, fit_forest, fit_linear, fit_token_linear
+from highstreet_ml.pages.fitting import Weights, fit_boosted, fit_forest, fit_token_linear
 from highstreet_ml.pages.members import TokenLinear
 from highstreet_ml.pages.model import PageModel, shop_key
 from highstreet_ml.pages.simulated import simulated_pages
@@ -24,7 +24,6 @@ def fit_ensemble(examples: Sequence[Example]) -> PageModel:
     members = (
         fit_forest("signals", both, weights),
         fit_boosted("signals", both, weights),
-        fit_linear("signals", both, weights),
         fit_token_linear("words", examples, weights_of(examples), slack=10),
     )
     return PageModel(

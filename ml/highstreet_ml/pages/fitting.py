@@ -8,23 +8,14 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
 
 from highstreet_ml.pages.examples import CLASSES, Example, labels_of
-from highstreet_ml.pages.members import Forest, Linear, TokenLinear, places_among
+from highstreet_ml.pages.members import Forest, TokenLinear, places_among
 from highstreet_ml.trees import flatten_trees
 
 Weights = NDArray[np.float64]
 
 _LEARNING_RATE = 0.06
-
-
-def fit_linear(view: str, examples: Sequence[Example], weights: Weights) -> Linear:
-    scaler = StandardScaler()
-    measures = scaler.fit_transform(_measures(view, examples))
-    fitted = LogisticRegression(C=0.05, max_iter=500).fit(measures, labels_of(examples), weights)
-    slopes = (fitted.coef_ / scaler.scale_).T
-    return Linear(view, slopes.astype(np.float32), (fitted.intercept_ - scaler.mean_ @ slopes).astype(np.float32))
 
 
 def fit_token_linear(view: str, examples: Sequence[Example], weights: Weights, *, slack: float) -> TokenLinear:

@@ -19,18 +19,6 @@ Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
-class Linear:
-    """Logistic regression on measures."""
-
-    view: str
-    weights: Floats
-    bias: Floats
-
-    def predict(self, views: Sequence[View]) -> Probabilities:
-        return softmax(np.stack(views).astype(np.float32) @ self.weights + self.bias)
-
-
-@dataclass(frozen=True)
 class TokenLinear:
     """Logistic regression on which of the known tokens occur, scaled to unit length."""
 
@@ -101,4 +89,4 @@ def _spread(tokens: View) -> View:
     return np.concatenate([tokens[start : start + length] for start in np.arange(4) * (len(tokens) // 4)])
 
 
-Member = Linear | TokenLinear | Forest | Network
+Member = TokenLinear | Forest | Network

@@ -24,6 +24,7 @@ from highstreet_ml.pages.members import Member, TokenLinear
 FORMAT_VERSION = 1
 DEFAULT_MODEL_FILE = Path(__file__).with_name("default_model.npz")
 
+_LEANING = [0.75 if label == "other" else 1 for label in CLASSES]  # a missed catalog costs more than a wasted page
 _MEMBER_TYPES = {member_type.__name__: member_type for member_type in get_args(Member)}
 
 
@@ -45,7 +46,8 @@ class PageModel:
         total = np.zeros((len(pages), len(CLASSES)))
         for weight, member in self.votes:
             total += weight * member.predict([views[member.view] for views in pages])
-        return total / sum(weight for weight, _ in self.votes)
+        total *= _LEANING
+        return np.asarray(total / total.sum(axis=1, keepdims=True))
 
     @cached_property
     def views(self) -> frozenset[str]:

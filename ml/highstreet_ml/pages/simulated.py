@@ -44,6 +44,7 @@ class _Shop:
         self.has_images, self.has_menu_tag = self.chance(0.8), self.chance(0.7)
         self.tile = self.random.choice(["div", "li", "article"])
         self.menu = "".join(self.link() for _ in range(self.random.randint(3, 12)))
+        self.menu += self.maybe(0.7, f'<a href="/cart">{self.words(1)}</a>')
         self.banner = self.maybe(0.4, f"<p>{self.words(4)} {self.price()}</p>")
 
     def product(self) -> Page:
@@ -102,7 +103,9 @@ class _Shop:
         name, pictured, dated = self.words(1), self.chance(0.5), self.chance(0.7)
 
         def teaser() -> str:
-            head = f'<a href="/a">{self.image("") * pictured}<h2>{self.words(4, 8)}</h2></a>{self.date() * dated}'
+            title = self.words(4, 8)
+            head = f'<a href="{self.address(2, title, "blog")}">{self.image("") * pictured}<h2>{title}</h2></a>'
+            head += self.date() * dated
             return f"<{self.tile}{self.named('post')}>{head}{self.prose(not dated, 1)}</{self.tile}>"
 
         paging = self.maybe(0.6, self.repeat(1, 6, lambda: '<a href="?page=2">2</a>'))
@@ -126,7 +129,8 @@ class _Shop:
 
         def card() -> str:
             name = self.words(2, 5)
-            inside = f'<a href="/a">{self.image(name)}<span>{name}</span></a>{self.price_tag() * priced}{button}'
+            inside = f'<a href="{self.address(0, name)}">{self.image(name)}<span>{name}</span></a>'
+            inside += self.price_tag() * priced + button
             return f"<{self.tile}{self.named('product-card')}>{inside}</{self.tile}>"
 
         return f"<div{self.named('product-grid')}>{self.repeat(least, most, card)}</div>"
@@ -152,7 +156,8 @@ class _Shop:
         return f'<img src="/a.jpg" alt="{self.maybe(0.7, name)}">' if self.has_images else ""
 
     def link(self) -> str:
-        return f'<a href="/a">{self.words(1, 4)}</a>'
+        name = self.words(1, 4)
+        return f'<a href="{self.address(self.random.choice([0, 1, 2, 2]), name)}">{name}</a>'
 
     def price_tag(self) -> str:
         return f"<span{self.named('price')}>{self.price()}</span>"

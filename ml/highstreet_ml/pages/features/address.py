@@ -1,6 +1,9 @@
 """What an address alone gives away."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
+from functools import lru_cache
 from math import log1p
 
 from highstreet_core.addresses import Address, parse_address
@@ -44,6 +47,23 @@ def address_signals(url: str) -> dict[str, float]:
             f"{hint}_above": float(any(place > 2 for place in places)),
         }
     return signals
+
+
+def link_signals(links: Collection[str]) -> dict[str, float]:
+    """What the addresses that a page links to look like, each by its last telling folder."""
+    hints = Counter(_last_hint(link) for link in links)
+    signals = {f"{hint}_links": log1p(hints[hint]) for hint in _HINTS}
+    return signals | {f"{hint}_link_share": hints[hint] / (len(links) + 1) for hint in _HINTS}
+
+
+def _last_hint(link: str) -> str | None:
+    path = link[:300].partition("?")[0].lower()
+    return next(filter(None, map(_hint_of, reversed(path.split("/")))), None)
+
+
+@lru_cache(maxsize=8_192)
+def _hint_of(segment: str) -> str | None:
+    return next((hint for hint, pattern in _HINT_PATTERNS.items() if pattern.fullmatch(segment)), None)
 
 
 def address_tokens(url: str) -> set[str]:

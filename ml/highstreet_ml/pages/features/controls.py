@@ -4,6 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from math import log1p
+
+from selectolax.lexbor import LexborHTMLParser
 
 from highstreet_ml.pages.features.outline import Block, Outline
 
@@ -47,7 +50,22 @@ _BUY_NAMES = re.compile(
 _QUANTITY_NAMES = re.compile(r"qty|quantit|menge|anzahl|cantidad")
 _SORT_NAMES = re.compile(r"sort(?!iment)|order_?by")
 _PAGING = re.compile(r"[?&;](?:page|p|pg|paged|seite|start|offset|pagina)=\d{1,3}\b|/(?:page|seite|pagina)[/-]?\d")
+_CART_LINK = "a:is({})".format(
+    ",".join(f'[href*="{word}" i]' for word in ("cart", "basket", "checkout", "/bag", "warenkorb", "panier", "carri"))
+)
+_SALES_TALK = re.compile(
+    r"\b(?:buy|shop|order|sale|prices?|shipping|delivery|selection|kaufen|bestellen|versand|achet\w+|prix|livraison"
+    r"|compra\w*|precio|envío|acquista|prezzo|kopen|kup|cena|купить|цена)\b"
+)
 _CONTROL_TAGS = frozenset({"a", "button", "form", "input", "select", "textarea", "time"})
+
+
+def shop_signals(tree: LexborHTMLParser, summary: str) -> dict[str, float]:
+    """Whether the page belongs to a shop at all, and whether its title and description invite to buy."""
+    return {
+        "has_cart": float(tree.css_first(_CART_LINK) is not None),
+        "sales_talk": log1p(len(_SALES_TALK.findall(summary.lower()))),
+    }
 
 
 def find_controls(outline: Outline) -> dict[str, list[int]]:

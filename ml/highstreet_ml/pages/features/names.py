@@ -3,29 +3,36 @@
 import re
 from collections import Counter
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from math import log1p
 
 from highstreet_ml.pages.features.outline import Outline
 
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}(?![a-z])")
 _THEMES = {
-    "product": r"products?|prod|produkt|produit|sku",
-    "detail": r"pdp|(?:product|prod|item) (?:details?|single|main|page|view|form|summary|description|gallery|media)"
-    r"|single product|template product|buy ?box",
-    "listing": r"plp|(?:products?|items?|collection|category|results?) (?:list|listing|grid|results|page|count)"
-    r"|template collection|category view|search results?",
-    "gallery": r"gallery|zoom|thumbs|thumbnails",
-    "variant": r"variants?|variations?|swatch(?:es)?",
-    "price": r"prices?",
-    "review": r"reviews?|ratings?|stars?",
-    "specification": r"specs?|specifications?|attributes?|description",
-    "filter": r"filters?|facets?|refinements?|refine|layered",
-    "paging": r"pagination|pager|paging",
-    "article": r"post|blog|author|byline|comments?|entry|toc",
-    "help": r"faqs?|help|policy|contact|login|account|checkout",
+    "product": "product,products,prod,produkt,produit,sku",
+    "detail": "pdp,single product,template product,buybox,buy box",
+    "listing": "plp,template collection,category view,search result,search results",
+    "gallery": "gallery,zoom,thumbs,thumbnails",
+    "variant": "variant,variants,variation,variations,swatch,swatches",
+    "price": "price,prices",
+    "review": "review,reviews,rating,ratings,star,stars",
+    "specification": "spec,specs,specification,specifications,attribute,attributes,description",
+    "filter": "filter,filters,facet,facets,refinement,refinements,refine,layered",
+    "paging": "pagination,pager,paging",
+    "article": "post,blog,author,byline,comment,comments,entry,toc",
+    "help": "faq,faqs,help,policy,contact,login,account,checkout",
 }
-_THEME_PATTERNS = {theme: re.compile(rf"\b(?:{pattern})\b") for theme, pattern in _THEMES.items()}
+_THEME_PAIRS = {
+    "detail": ("product prod item", "detail details single main page view form summary description gallery media"),
+    "listing": (
+        "product products item items collection category result results",
+        "list listing grid results page count",
+    ),
+}
+_THEME_OF = {term: theme for theme, terms in _THEMES.items() for term in terms.split(",")} | {
+    " ".join(pair): theme for theme, parts in _THEME_PAIRS.items() for pair in product(*map(str.split, parts))
+}
 
 
 def count_names(outline: Outline) -> Counter[str]:
@@ -48,11 +55,9 @@ def name_signals(names: Counter[str], outline: Outline) -> dict[str, float]:
 
 
 def name_tokens(names: Counter[str]) -> set[str]:
-    """Words and pairs of words, told apart by whether they occur once or throughout the page."""
-    tokens = set()
-    for name, count in names.items():
-        tokens.update(_tokens_of(name, count > 3))
-    return tokens
+    """Words and pairs of words, told apart by whether they occur a few times or throughout the page."""
+    rare = {term for name, count in names.items() if count <= 3 for term in _terms_of(name)}
+    return rare | {f"{term}*" for name, count in names.items() if count > 3 for term in _terms_of(name)}
 
 
 @lru_cache(maxsize=32_768)
@@ -61,12 +66,11 @@ def _as_words(name: str) -> str:
 
 
 @lru_cache(maxsize=32_768)
-def _themes_of(name: str) -> tuple[str, ...]:
-    return tuple(theme for theme, pattern in _THEME_PATTERNS.items() if pattern.search(name))
+def _themes_of(name: str) -> frozenset[str]:
+    return frozenset(_THEME_OF[term] for term in _terms_of(name) if term in _THEME_OF)
 
 
 @lru_cache(maxsize=32_768)
-def _tokens_of(name: str, is_repeated: bool) -> tuple[str, ...]:
+def _terms_of(name: str) -> tuple[str, ...]:
     words = name.split()
-    mark = "*" if is_repeated else ""
-    return tuple(token + mark for token in (*words, *map(" ".join, pairwise(words))))
+    return (*words, *map(" ".join, pairwise(words)))

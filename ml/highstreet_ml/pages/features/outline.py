@@ -89,7 +89,8 @@ def _wrappers(tree: LexborHTMLParser) -> set[int]:
 
 
 def _walk(body: LexborNode, wrappers: set[int], *, trust_names: bool) -> Outline:
-    blocks, texts = [Block("body", body.attributes, _names(body.attributes), 0)], []
+    """The hot loop of classifying, hence the few calls."""
+    blocks, texts = [Block("body", body.attributes, f"{body.attrs.get('class') or ''} {body.id or ''}", 0)], []
     pending = [(0, body.iter(include_text=True, skip_empty=True))]
     while pending and len(blocks) < MAX_BLOCKS:
         index, children = pending[-1]
@@ -98,17 +99,14 @@ def _walk(body: LexborNode, wrappers: set[int], *, trust_names: bool) -> Outline
             tag = node.tag or ""
             if tag == "-text":
                 if text := " ".join((node.text_content or "").split()):
-                    texts.append(Text(text, index, _is_price_tag(text, parent)))
+                    texts.append(Text(text, index, len(text) <= MAX_PRICE_TAG_CHARS and _is_price_tag(text, parent)))
             elif tag not in UNSEEN:
-                attributes = node.attributes
-                names = _names(attributes)
-                is_menu = _is_menu(tag, attributes.get("role"), names if trust_names else "")
+                own = node.attributes
+                names, is_menu = _read_names(tag, own.get("class"), own.get("id"), own.get("role"), trust_names)
                 if not is_menu or node.mem_id in wrappers:
-                    is_link = tag == "a" and "href" in attributes
+                    is_link = tag == "a" and "href" in own
                     pending.append((len(blocks), node.iter(include_text=True, skip_empty=True)))
-                    blocks.append(
-                        Block(tag, attributes, names, index, is_link or parent.in_link, is_link, tag == "img")
-                    )
+                    blocks.append(Block(tag, own, names, index, is_link or parent.in_link, is_link, tag == "img"))
                     break
         else:
             pending.pop()
@@ -116,26 +114,29 @@ def _walk(body: LexborNode, wrappers: set[int], *, trust_names: bool) -> Outline
     return Outline(blocks, texts)
 
 
-def _names(attributes: Attributes) -> str:
-    classes, id_ = attributes.get("class") or "", attributes.get("id")
-    return (f"{classes} {id_}" if id_ else classes)[:600]
-
-
-@lru_cache(maxsize=16_384)
-def _is_menu(tag: str, role: str | None, names: str) -> bool:
-    names = names.lower()
-    if tag in _MENU_TAGS or role in _MENU_ROLES:
-        return not _CARD_PARTS.search(names)
-    return bool(_MENU_NAMES.search(names)) and not _CARD_PARTS.search(names)
+@lru_cache(maxsize=8_192)
+def _read_names(tag: str, classes: str | None, id_: str | None, role: str | None, is_trusted: bool) -> tuple[str, bool]:
+    """An element's names, and whether it is a menu."""
+    names = f"{classes or ''} {id_ or ''}".strip()[:600]
+    words = names.lower() if is_trusted else ""
+    looks_so = tag in _MENU_TAGS or role in _MENU_ROLES or _MENU_NAMES.search(words)
+    return names, bool(looks_so) and not _CARD_PARTS.search(words)
 
 
 def _is_price_tag(text: str, block: Block) -> bool:
     """A currency sign alone counts, since shops often set it apart from the amount."""
-    if len(text) > MAX_PRICE_TAG_CHARS or block.tag == "option":
+    if block.tag == "option":
         return False
-    if not _DIGIT.search(text):
+    shape, digits = _DIGIT.subn("1", text)
+    if not digits:
         return text.rstrip("* ") in _LONE_SIGNS
-    return (len(text) < 12 and "price" in block.names.lower()) or bool(find_prices(text))
+    return (len(text) < 12 and "price" in block.names.lower()) or _has_price(shape)
+
+
+@lru_cache(maxsize=8_192)
+def _has_price(shape: str) -> bool:
+    """With every digit made a 1, a catalog's prices are a few texts over and over."""
+    return bool(find_prices(shape))
 
 
 def _add_up(blocks: list[Block], texts: list[Text]) -> None:

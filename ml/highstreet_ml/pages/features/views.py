@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from highstreet_crawler.reading.page import Page
-from highstreet_ml.pages.features.address import address_signals, address_tokens
+from highstreet_ml.pages.features.address import address_signals, address_tokens, link_signals
+from highstreet_ml.pages.features.controls import shop_signals
 from highstreet_ml.pages.features.layout import layout_signals
 from highstreet_ml.pages.features.marks import MARKUP_SIGNALS, markup_signals
 from highstreet_ml.pages.features.names import count_names, name_signals, name_tokens
-from highstreet_ml.pages.features.outline import Outline, outline_of
+from highstreet_ml.pages.features.outline import outline_of
 from highstreet_ml.pages.features.text import ENCODINGS, encode, read_stretches
 
 FEATURES_VERSION = 1  # goes up with any change that makes trained models read their views wrongly
@@ -23,6 +24,7 @@ COUNTED_TAGS = (
 )  # fmt: skip
 LOOK_PIXELS = 64  # the side of the `look` view, which comes from a screenshot
 _MAX_LABEL_CHARS = 45
+_MAX_SUMMARY_CHARS = 600
 
 View = NDArray[np.generic]
 Views = dict[str, View]
@@ -72,18 +74,22 @@ def without_markup(views: Views) -> Views:
 def _content_views(page: Page) -> Views:
     outline = outline_of(page.tree)
     names = count_names(outline)
+    labels = " ".join({text.text for text in outline.texts if len(text.text) <= _MAX_LABEL_CHARS})
+    summary = f"{page.title} {page.markup.meta.get('description', '')}"[:_MAX_SUMMARY_CHARS]
     signals = (
         markup_signals(page)  # first, where `without_markup` finds them
         | layout_signals(outline, page.title)
         | name_signals(names, outline)
         | address_signals(page.url)
+        | link_signals({block.get("href") for block in outline.blocks if block.tag == "a"})
+        | shop_signals(page.tree, summary)
     )
     return {
         "signals": np.array(list(signals.values()), np.float32),
-        "words": hashed(name_tokens(names) | _label_words(outline)),
+        "words": hashed(name_tokens(names) | _words("'", labels) | _words("^", summary)),
     }
 
 
-def _label_words(outline: Outline) -> set[str]:
-    labels = " ".join({text.text for text in outline.texts if len(text.text) <= _MAX_LABEL_CHARS})
-    return {f"'{word}" for word in labels.lower().split() if word.isalpha()}
+def _words(mark: str, text: str) -> set[str]:
+    """The mark keeps words from different places apart."""
+    return {mark + word for word in set(text.lower().split()) if word.isalpha()}
