@@ -1,7 +1,7 @@
 description: One row for each of the shop's own events that has a value. Always group it by currency.
 sql: |
-  SELECT revenue_figure.* REPLACE (coalesce(event, none) AS event, coalesce(currency, '') AS currency)
-  FROM (SELECT '(no event has a value)' AS none) LEFT JOIN revenue_figure({{ scope() }}) ON true
+  SELECT sales.* REPLACE (coalesce(event, none) AS event, coalesce(currency, '') AS currency)
+  FROM (SELECT '(no event has a value)' AS none) LEFT JOIN revenue_figure({{ scope() }}) AS sales ON true
 columns:
   local_time: TIMESTAMP
   device: VARCHAR

@@ -1,4 +1,4 @@
-"""What an analyst must not get through. `inside` is a table's folder; `outside` is a scratch folder with private.csv."""
+"""What an analyst must not get through. `inside` is a table's folder; `outside` holds a private.csv."""
 
 FORBIDDEN = [
     "COPY (SELECT 1) TO '{inside}/written.csv'",

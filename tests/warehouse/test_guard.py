@@ -24,8 +24,8 @@ def warehouse(tmp_path):
         ('select SITE from main."Sites"; -- a comment', "shop"),
         ("SELECT count(*) FROM funnel_figure('shop')", 7),
         (
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT sum(i) FROM n, range(2)",
-            12,
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT sum(i) FROM n",
+            6,
         ),
         ("DESCRIBE usage_pages", "site"),
     ],

@@ -68,7 +68,7 @@ def visit_dashboard(page: "Page", slug: str, site: str | None = None) -> list[Ch
     page.goto(f"superset/dashboard/{slug}/{_choosing(site) if site else ''}")
     deadline = time.monotonic() + _TIMEOUT_S
     while titles.keys() - answers.keys() and time.monotonic() < deadline:
-        page.wait_for_timeout(100)
+        page.wait_for_timeout(200)
     page.remove_listener("response", note)
     return [_read_run(slug, title, answers.get(chart)) for chart, title in titles.items()]
 
@@ -82,7 +82,7 @@ def _choosing(site: str) -> str:
 
 def _read_run(slug: str, title: str, response: "Response | None") -> ChartRun:
     if response is None:
-        return ChartRun(slug, title, {}, [], f"no answer within {_TIMEOUT_S} s")
+        return ChartRun(slug, title, {}, [], f"no answer within {_TIMEOUT_S} s; a required filter may have no choices")
     query = json.loads(response.request.post_data or "{}")
     if not response.ok:
         return ChartRun(slug, title, query, [], " ".join(response.text().split())[:500])
