@@ -59,6 +59,26 @@ STYLES = {
         "HOME": ["/"], "LISTING": ["/{i}-{s}"], "PRODUCT": ["/{d}/{i}-{n}.html"], "BASKET": ["/cart?action=show"],
         "CHECKOUT": ["/order"], "ORDER-COMPLETED": ["/order-confirmation?id_order={i}"],
     },
+    "tagged ids": {
+        "HOME": ["/uk/en/"], "LISTING": ["/uk/en/{d}-{s}-l1234.html"], "PRODUCT": ["/uk/en/{n}-p0{i}.html"],
+        "BASKET": ["/uk/en/shop/cart"], "PAYMENT": ["/uk/en/shop/{i}/payment"],
+    },
+    "lists among items": {
+        "HOME": ["/"], "LISTING": ["/{d}", "/{d}/{s}"], "PRODUCT": ["/{d}/{s}/{n}", "/{d}/{n}"], "BASKET": ["/basket"],
+    },
+    "in a folder": {
+        "HOME": ["/store"], "LISTING": ["/store/{s}"], "PRODUCT": ["/store/{s}/{i}"], "BASKET": ["/store/basket"],
+        "REVIEW": ["/store/confirm"], "ORDER-COMPLETED": ["/store/success"],
+    },
+    "a script for each type": {
+        "HOME": ["/default.aspx"], "LISTING": ["/category.aspx?id={i}"], "PRODUCT": ["/product.aspx?id={i}"],
+        "BASKET": ["/ShoppingCart.aspx"], "CHECKOUT": ["/CheckoutStep1.aspx"], "PAYMENT": ["/CheckoutStep2.aspx"],
+    },
+    "deep controllers": {
+        "HOME": ["/en_GB/home"], "LISTING": ["/en_GB/{d}/{s}/"], "PRODUCT": ["/en_GB/{n}/{i}.html"],
+        "BASKET": ["/on/site/x/Cart-Show"], "PAYMENT": ["/on/site/x/Checkout-Begin?stage=payment"],
+        "SEARCH": ["/on/site/x/Search-Show?q={n}"], "SIGN-IN": ["/on/site/x/Login-Show"],
+    },
 }  # fmt: skip
 
 

@@ -111,7 +111,7 @@ def read_sheet(path: Path, name: str) -> Iterator[Line]:
     with open_bytes(path) as content:
         try:
             sheet = load_workbook(content, read_only=True, data_only=True)[name]
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state too small a size
+            sheet.reset_dimensions()  # some programs state too small a size
             for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
                 yield Line(number, [as_text(value) for value in values])
         except Exception as error:

@@ -12,7 +12,7 @@ _MOST_STEPS = 10  # more different segments than this in one place of a checkout
 
 
 class Route(NamedTuple):
-    """A page's path, apart from the country and language that it starts with."""
+    """A page's path, apart from the country, language and shop's folder that it starts with."""
 
     page: SeenPage
     lead: tuple[str, ...]  # the pieces that match those
@@ -28,10 +28,22 @@ def to_routes(pages: Sequence[SeenPage], grouping: Grouping) -> list[Route]:
     locales = [locale_of(page) for page in pages]
     codes = sorted({code for locale in locales for code in locale})
     piece = grouping.list_piece("LOCALE", codes) if codes else ""
-    return [
+    routes = [
         Route(page, (piece,) * len(locale), page.address.segments[len(locale) :])
         for page, locale in zip(pages, locales, strict=True)
     ]
+    return _without_base(routes)
+
+
+def _without_base(routes: list[Route]) -> list[Route]:
+    """A shop may live in a folder, such as `/store`, that its basket is in too."""
+    bases = {route.path[:1] for route in routes}
+    if len(bases) != 1 or not any(_is_purchase_step(route._replace(path=route.path[1:])) for route in routes):
+        return routes
+    [base] = bases
+    if not base or words.names_purchase_step(base[0]):
+        return routes
+    return [Route(route.page, (*route.lead, literal(base[0])), route.path[1:]) for route in routes]
 
 
 def group_fixed_pages(routes: Sequence[Route], grouping: Grouping) -> list[Route]:

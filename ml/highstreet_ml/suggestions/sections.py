@@ -59,7 +59,7 @@ def _add_views(section: _Section, views: set[str], grouping: Grouping) -> list[R
     for route in section.routes:
         if len(route.path) > max(1, len(section.prefix)) and (last := route.path[-1]) in views:
             pattern = join((*route.lead, *section.prefix, "**", literal(last)))
-            grouping.add(("view", last), Group(words.as_label(last)), route.page, pattern)
+            grouping.add(("view", last), Group(words.kind_of(last) or words.as_label(last)), route.page, pattern)
         else:
             others.append(route)
     return others
@@ -89,7 +89,9 @@ def _marker_of(path: _Path, views: set[str]) -> int | None:
             break
         if kind in words.CATALOGUE_KINDS:
             found = at if before != "ACCOUNT" and (at < len(path) - 1 or (at <= 1 and not before)) else found
-        elif kind and (at == 0 or before == "ACCOUNT" or (at == 1 and kind != "BLOG" and not before)):
+        elif kind in ("SEARCH", "SIGN-IN") or (
+            kind and (at == 0 or before == "ACCOUNT" or (at == 1 and kind != "BLOG" and not before))
+        ):
             found = at
     return found
 
@@ -105,7 +107,9 @@ def _cut(routes: Sequence[Route], views: set[str]) -> tuple[list[_Section], _Sec
         if marker is None and len(route.path) > 1 and route.path[-1] not in views and not words.has_id(route.path[0]):
             below[route.path[0]].add(route.path)
     largest = sorted(below, key=lambda first: (-len(below[first]), first))[:_MOST_SECTIONS]
-    firsts = {first for first in largest if len(below[first]) >= 2}
+    # Where there are very many, most are products' names with an id or a variant below them.
+    fewest = 2 if len(below) <= _MOST_SECTIONS else 5 * median(map(len, below.values()))
+    firsts = {first for first in largest if len(below[first]) >= fewest}
     sections: dict[_Path, _Section] = {}
     loose = _Section((), None, "")
     for route, marker in zip(routes, markers, strict=True):
@@ -123,24 +127,33 @@ def _cut(routes: Sequence[Route], views: set[str]) -> tuple[list[_Section], _Sec
 
 
 def _add_section(section: _Section, has_departments: bool, grouping: Grouping) -> None:
-    item_tail = _item_rule(section, grouping)
-    tails = {
-        route: item_tail(rest) if (rest := section.rest(route)) and not _is_paginated(rest) else None
-        for route in section.routes
-    }
+    rests = {rest for route in section.routes if (rest := section.rest(route)) and not _is_paginated(rest)}
+    parents = {rest[:length] for rest in rests for length in range(1, len(rest))}
+    item_tail = _item_rule(section, rests, rests - parents, grouping)
+    tails = {rest: tail for rest in rests if (tail := item_tail(rest))}
     list_key, lists = _list_group(section, has_departments)
-    if lists.is_guess and any(tails.values()):
+    if lists.is_guess and tails:
         lists.label = "LISTING"
     below = ("**",) if any(map(section.rest, section.routes)) else ()
-    for route, tail in tails.items():
-        start = (*route.lead, *section.prefix)
-        if tail:
+    for route in section.routes:
+        start, rest = (*route.lead, *section.prefix), section.rest(route)
+        if _is_paginated(rest):
+            grouping.add(list_key, lists, route.page, join((*start, "**", literal(rest[-2]), "*")))
+        elif rest in tails and rest in parents and section.kind is None and not words.has_id(rest[-1]):
+            grouping.add(list_key, lists, route.page, join((*start, *map(literal, rest))))  # a list among items
+        elif rest in tails or (not rest and _is_product_script(section, route)):
+            tail = tails.get(rest, ())
             is_shared = section.kind is not None or has_departments
             key = ("PRODUCT", section.kind == "PRODUCT" or tail[-1]) if is_shared else ("items", section.prefix)
             grouping.add(key, Group("PRODUCT", is_guess=section.kind is None), route.page, join((*start, *tail)))
         else:
-            tail = ("**", literal(route.path[-2]), "*") if _is_paginated(section.rest(route)) else below
-            grouping.add(list_key, lists, route.page, join((*start, *tail)))
+            grouping.add(list_key, lists, route.page, join((*start, *below)))
+
+
+def _is_product_script(section: _Section, route: Route) -> bool:
+    """`/product.aspx?id=1` shows one product, and `/products` lists them."""
+    is_singular = not words.squeeze(section.name).endswith(("products", "produits", "productos", "items"))
+    return section.kind == "PRODUCT" and is_singular and bool(route.page.address.query)
 
 
 def _list_group(section: _Section, has_departments: bool) -> tuple[object, Group]:
@@ -154,12 +167,12 @@ def _is_paginated(path: _Path) -> bool:
     return len(path) >= 2 and path[-2].lower() == "page" and path[-1].isdigit()
 
 
-def _item_rule(section: _Section, grouping: Grouping) -> Callable[[_Path], _Path | None]:
+def _item_rule(
+    section: _Section, rests: set[_Path], leaves: set[_Path], grouping: Grouping
+) -> Callable[[_Path], _Path | None]:
     """Gives the end of the pattern for a page that is one of the section's items, and None for a list of them."""
-    rests = {rest for route in section.routes if (rest := section.rest(route)) and not _is_paginated(rest)}
     if section.kind not in (None, *words.CATALOGUE_KINDS) or not rests:
         return lambda _: None
-    leaves = rests - {rest[:length] for rest in rests for length in range(len(rest))}
     extensions = Counter(found for rest in sorted(leaves) if (found := words.extension_of(rest[-1])))
     extension, count = extensions.most_common(1)[0] if extensions else ("", 0)
     if count >= _FEWEST_ITEMS and sum(not words.extension_of(rest[-1]) for rest in rests) >= 2:

@@ -11,20 +11,24 @@ _PLACES = (
     "|ro|ru|se|sk|sv|tr|uk|us|zh"
 )
 LOCALE = re.compile(rf"(?:{_PLACES})(?:[-_][a-z]{{2}})?", re.IGNORECASE)
-ID_EXPRESSION = r".*\d{3}.*|[A-Z0-9]*\d[A-Z0-9]{5,}|\d+(?:[-_.].*)?"
+# An item's id. One that follows c, l or cat, as in `shirts-c123`, is a category's.
+ID_EXPRESSION = r"(?!(?:.*[-_])?(?:c|l|cat)-?\d+(?:\.\w+)?$)(?:.*\d{3}.*|[A-Z0-9]*\d[A-Z0-9]{5,}|\d+(?:[-_.].*)?)"
 _ID = re.compile(ID_EXPRESSION)
 
 _BASKET = "cart|basket|trolley|shoppingbag|mybag|warenkorb|panier|carrito|cesta|carrello|carrinho|winkelwagen|koszyk"
 _PAYMENT = "payments?|pay|paypal|billing|zahlung|bezahlen|paiement|pago|pagamento|betaling|platnosc"
 _ORDER = "orders?|purchases?|receipt|bestellung(?:en)?|commandes?|pedidos?|ordin[ei]|bestelling|zamowienie"
 _CHECKOUT = "checkouts?|kasse|kassa|caisse|afrekenen|shipping|delivery|thankyou|thanks|confirmation|danke|merci|gracias"
+_ENDING = "success|confirm|completed?"
 _AROUND = (
     "my|your|the|shop|shopping|view|show|edit|add|to|update|review|place|submit|confirm|complete|completed|success"
     "|received|status|history|details?|summary|method|info|page|step|one|secure|guest|express|track|tracking"
     "|sales|mon|mi"
 )
-_PURCHASE = re.compile(rf"(?:{_AROUND})*(?:(?:{_BASKET}|{_PAYMENT}|{_ORDER}|{_CHECKOUT})(?:{_AROUND})*){{1,3}}")
-_STEP_WORD = re.compile(r"orders?|checkouts?|payments?")
+_PURCHASE = re.compile(
+    rf"(?:{_AROUND})*(?:(?:{_BASKET}|{_PAYMENT}|{_ORDER}|{_CHECKOUT})(?:{_AROUND})*){{1,3}}|{_ENDING}"
+)
+_STEP_WORD = re.compile(r"(?:order|checkout|payment)(?:s\b)?")
 
 # What a segment says of the pages at and below it.
 _KINDS = {
@@ -71,7 +75,7 @@ def has_id(segment: str) -> bool:
 
 
 def kind_of(segment: str) -> str | None:
-    found = _KIND.fullmatch(squeeze(segment))
+    found = _KIND.fullmatch(squeeze(segment).removesuffix("show"))
     return list(_KINDS)[found.lastindex - 1] if found and found.lastindex else None
 
 
