@@ -26,7 +26,11 @@ for _ in sys.stdin:
 CRAWL_WITHOUT_TORCH = """
 import json, sys
 from pathlib import Path
-sys.modules["torch"] = sys.modules["pytorch_lightning"] = None
+class NoTorch:
+    def find_spec(self, name, *_):
+        if name in ("torch", "pytorch_lightning"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, NoTorch())
 from highstreet.jobs.page_model import current_model_file
 from highstreet_core.settings import load_settings
 from highstreet_core.shops import Shop
