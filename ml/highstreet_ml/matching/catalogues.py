@@ -12,7 +12,7 @@ from highstreet_ml.matching.identifiers import identifiers_of
 from highstreet_ml.matching.listings import Parts, split_listing
 from highstreet_ml.matching.model import PairModel
 from highstreet_ml.matching.quantities import split_pack
-from highstreet_ml.matching.variants import ShopProduct, amounts_differ
+from highstreet_ml.matching.variants import ShopProduct, has_doubtful_quantity
 
 SURE = 0.7  # a wrong match raises a false alarm, so this is above the threshold with the best F1
 DOUBTFUL = 0.15
@@ -43,12 +43,15 @@ def match_catalogues(
     by_key = {product.key: product for product in (*own, *rivals)}
     confirmed = [pair for pair, same in decisions.items() if same and by_key.keys() >= set(pair)]
     sure = [Match(by_key[own_key], by_key[rival_key], 1.0, "review") for own_key, rival_key in confirmed]
-    sure += [match for match in _by_identifier(own, rivals) if (match.own.key, match.rival.key) not in decisions]
-    settled = {match.rival for match in sure}
-    doubtful = []
+    doubtful: list[Match] = []
+    for match in _by_identifier(own, rivals):
+        if (match.own.key, match.rival.key) not in decisions:
+            is_sure = match.found_by == "gtin" or not has_doubtful_quantity(match.own, match.rival)
+            (sure if is_sure else doubtful).append(match)
+    settled = {match.rival for match in (*sure, *doubtful)}
     for best, *others in _by_title(model, own, [rival for rival in rivals if rival not in settled], decisions):
         is_clear = not others or best.score - others[0].score >= _CLEAR_LEAD
-        is_sure = best.score >= SURE and is_clear and not amounts_differ(best.own, best.rival)
+        is_sure = best.score >= SURE and is_clear and not has_doubtful_quantity(best.own, best.rival)
         (sure if is_sure else doubtful).append(best)
     return Matches(sure, doubtful)
 

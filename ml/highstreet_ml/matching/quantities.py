@@ -11,7 +11,7 @@ _PACK = re.compile(
     rf"""\b(?:pack|set|box|case|lot|packung|confezione|paquete)\ (?:of|de|mit|da|van)\ (\d+)\b
     | (?<![\w.,])(\d+)[ -]?(?:{_PIECES})\b
     | (?<![\w.,])(\d+)\ ?[x×]\ ?(?=\d+(?:[.,]\d+)?\ ?(?:ml|cl|l|g|kg|oz)\b)
-    | (?<=[^\d]\ )[x×](\d{{1,2}})$""",
+    | (?<!\ \d\ )(?<!\ \d\d\ )(?<!\ \d\d\d\ )(?<=\ )[x×](\d{{1,2}})$""",
     re.VERBOSE,
 )
 _UNITS = {

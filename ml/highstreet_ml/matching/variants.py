@@ -17,6 +17,7 @@ _SPELLINGS = COLOURS | {
     "extrasmall": "xs", "xlarge": "xl", "extralarge": "xl", "xxlarge": "xxl", "2xl": "xxl", "3xl": "xxxl",
     "marine": "navy", "marineblau": "navy", "navyblue": "navy",
 }  # fmt: skip
+_MOST_PRICE_RATIO = 3
 _NO_CHOICE = {"default", "defaulttitle", "onesize", "einheitsgrosse", ""}
 _WORDS = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d_]+")
 
@@ -83,9 +84,19 @@ def pair_variants(own: ShopProduct, rival: ShopProduct) -> Iterator[VariantPair]
             yield from [pair for pair in pairs if pair.factor == 1] or pairs
 
 
-def amounts_differ(own: ShopProduct, rival: ShopProduct) -> bool:
+def has_doubtful_quantity(own: ShopProduct, rival: ShopProduct) -> bool:
+    """Another volume or weight, or a pack size that the prices belie, as when "X20" is a model and not twenty."""
+    ours, theirs = own.listing.price, rival.listing.price
+    if own.pack != rival.pack and ours and theirs:
+        per_piece = ours / (own.pack or 1), theirs / (rival.pack or 1)
+        if max(per_piece) > _MOST_PRICE_RATIO * min(per_piece):
+            return True
+    return _amount_ratio(own, rival) != 1
+
+
+def _amount_ratio(own: ShopProduct, rival: ShopProduct) -> Decimal:
     first, second = amount_in(own.listing.title), amount_in(rival.listing.title)
-    return bool(first and second and first.unit == second.unit and first != second)
+    return first.value / second.value if first and second and first.unit == second.unit else Decimal(1)
 
 
 def _repeats_gtins(product: ShopProduct) -> bool:
@@ -101,9 +112,7 @@ def _agree(own: ShopProduct, variant: Variant, rival: ShopProduct, other: Varian
 
 
 def _factor(own: ShopProduct, variant: Variant, rival: ShopProduct, other: Variant) -> Decimal:
-    factor = Decimal(variant.pack or own.pack or 1) / (other.pack or rival.pack or 1)
-    first, second = amount_in(own.listing.title), amount_in(rival.listing.title)
-    return factor * first.value / second.value if first and second and first.unit == second.unit else factor
+    return _amount_ratio(own, rival) * (variant.pack or own.pack or 1) / (other.pack or rival.pack or 1)
 
 
 def _spell_alike(value: str) -> str:

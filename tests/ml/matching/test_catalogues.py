@@ -43,6 +43,15 @@ def test_identifiers_come_first_and_another_amount_waits_for_review():
     assert keys(doubtful) == {(3, 14, "title")}
 
 
+def test_a_pack_size_that_the_prices_belie_waits_for_review():
+    same = {"brand": "Fotara", "mpn": "FT-X20", "price": Decimal(300)}
+    own, rival = product(1, "Fotara X20 camera", **same), product(2, "Camera Fotara X20", **same)
+
+    sure, doubtful = match_catalogues(load_model(), [own], [rival], {})
+
+    assert (keys(sure), keys(doubtful)) == (set(), {(1, 2, "mpn")})
+
+
 def test_decisions_win():
     sure, doubtful = match_catalogues(load_model(), OWN, THEIRS, {(1, 11): False, (1, 13): False, (3, 14): True})
 
@@ -72,7 +81,8 @@ def test_the_demo_rivals_by_title_alone_are_never_matched_wrongly():
         ("Stifte, 12 Stück", 12),
         ("Cola 24 x 330 ml", 24),
         ("Socks x6", 6),
-        ("Rug 120 x 80", None),
+        ("Rug 120 x80", None),
+        ("Pens KX450 x12", 12),
         ("Camera 3x zoom", None),
     ],
 )

@@ -1,5 +1,5 @@
 -- What is worth telling someone. `about` stays the same for as long as it is the same news.
-CREATE MACRO price_alerts(for_site, rival_names, large_change_share, since) AS TABLE
+CREATE MACRO price_alerts(for_site, rival_names, large_change_share, earliest) AS TABLE
 SELECT
     'undercut' AS kind, [own_product::VARCHAR, undercut_since::VARCHAR] AS about, rival AS shop, rival_url AS url,
     format('{} sells {} for {:.2f} {}; ours is {:.2f}.', rival, name, rival_price, gaps.currency, gaps.price) AS text
@@ -14,13 +14,13 @@ UNION ALL
             shop, coalesce(name, url), 100 * change_share, old_price, price, coalesce(currency, '')
         )
     FROM price_changes
-    WHERE site = for_site AND list_contains(rival_names, shop) AND time >= since AND abs(change_share) >= large_change_share
+    WHERE site = for_site AND list_contains(rival_names, shop) AND time >= earliest AND abs(change_share) >= large_change_share
     QUALIFY row_number() OVER (PARTITION BY product, time ORDER BY abs(change_share) DESC, variant) = 1
 )
 UNION ALL
 (
     SELECT 'blocked', [run::VARCHAR], shop, NULL, format('{} blocks our crawler: {}.', shop, coalesce(reason, 'no reason given'))
     FROM crawl_runs WHERE site = for_site
-    QUALIFY status = 'blocked' AND finished >= since
+    QUALIFY status = 'blocked' AND finished >= earliest
         AND lag(status) OVER (PARTITION BY shop, kind ORDER BY finished) IS DISTINCT FROM 'blocked'
 )
