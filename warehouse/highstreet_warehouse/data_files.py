@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote, unquote
@@ -74,6 +75,7 @@ def is_local(uri: str) -> bool:
     return "://" not in uri
 
 
+@lru_cache(maxsize=64)
 def open_folder(uri: str) -> pyarrow.fs.FileSystem:
     if is_local(uri):
         return pyarrow.fs.SubTreeFileSystem(uri, pyarrow.fs.LocalFileSystem())
@@ -97,23 +99,21 @@ def write_file(uri: str, rows: pa.Table, partition_by: Sequence[str], *, data_ch
         f"{column}={quote(value or '__HIVE_DEFAULT_PARTITION__', safe='')}" for column, value in partition.items()
     ]
     path = "/".join([*folders, f"{uuid.uuid4()}.parquet"])
-    buffer = pa.BufferOutputStream()
-    pq.write_table(rows, buffer, compression="zstd", row_group_size=_ROW_GROUP_ROWS)
-    content = buffer.getvalue()
-    _store(uri, path, content)
+    size_bytes = _store(uri, path, rows)
     statistics = _statistics(rows.drop_columns(list(partition_by)))
-    return AddAction(path, content.size, partition, time.time_ns() // 1_000_000, data_change, statistics)
+    return AddAction(path, size_bytes, partition, time.time_ns() // 1_000_000, data_change, statistics)
 
 
 def partition_text(partition: Mapping[str, Any]) -> dict[str, str | None]:
     return {column: None if value is None else str(value) for column, value in partition.items()}
 
 
-def _store(uri: str, path: str, content: pa.Buffer) -> None:
+def _store(uri: str, path: str, rows: pa.Table) -> int:
     if is_local(uri):
         Path(uri, path).parent.mkdir(parents=True, exist_ok=True)
     with open_folder(uri).open_output_stream(path) as stream:
-        stream.write(content)
+        pq.write_table(rows, stream, compression="zstd", row_group_size=_ROW_GROUP_ROWS)
+        return int(stream.tell())
 
 
 def _statistics(rows: pa.Table) -> str:

@@ -31,7 +31,11 @@ from highstreet_warehouse.data_files import (
 )
 
 _FORMAT_PROPERTY = "highstreet.format"
-_LOG_PROPERTIES = {"delta.checkpointInterval": "20", "delta.logRetentionDuration": "interval 1 days"}
+_LOG_PROPERTIES = {
+    "delta.checkpointInterval": "20",
+    "delta.logRetentionDuration": "interval 1 days",
+    "delta.deletedFileRetentionDuration": "interval 1 days",
+}
 
 
 @dataclass(frozen=True)

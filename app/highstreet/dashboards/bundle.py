@@ -37,7 +37,7 @@ def build_bundle(sources: Sources, digest: str) -> dict[str, Asset]:
         **dict.fromkeys(("allow_dml", "allow_ctas", "allow_cvas", "allow_csv_upload", "allow_run_async"), False),
         "extra": {"version": digest},
     }
-    bundle = {"metadata.yaml": {"type": "assets"}, "databases/highstreet.yaml": database}
+    bundle: dict[str, Asset] = {"metadata.yaml": {"type": "assets"}, "databases/highstreet.yaml": database}
     bundle |= {f"datasets/{name}.yaml": _dataset(name, dataset) for name, dataset in sources.datasets.items()}
     for slug, dashboard in sources.dashboards.items():
         charts = {cell.title: _chart(slug, cell, sources) for cell in _charts_of(slug, dashboard)}

@@ -156,7 +156,7 @@ def _cell(slug: str, node: Asset, row: list[Asset], assets: dict[str, Asset], so
 def _filter(
     native: Asset, names: dict[str, str], titles: dict[int, str], assets: dict[str, Asset], sources: Sources
 ) -> str | Filter:
-    target = next(iter(native["targets"]), {})
+    target: Asset = next(iter(native["targets"]), {})
     one = Filter(
         name=native["name"],
         dataset=assets[target["datasetUuid"]]["table_name"] if "datasetUuid" in target else None,
