@@ -8,6 +8,7 @@ import sys
 import typer
 
 from highstreet import commands
+from highstreet.extras import advise_on_missing
 from highstreet_core.errors import UserError
 
 
@@ -30,6 +31,10 @@ def main() -> None:
         build_app()()
     except UserError as error:
         sys.exit(f"highstreet: {error}")
+    except ModuleNotFoundError as error:
+        if not (advice := advise_on_missing(error.name or "")):
+            raise
+        sys.exit(f"highstreet: {advice}")
 
 
 def _log_to_stderr() -> None:
