@@ -1,8 +1,9 @@
 """### Screenshots for heat maps
 
 Opens the most seen page of each page type in Chromium, once for each device, and stores a screenshot with the places of
-its elements. The nightly run takes those that are missing or over a week old. The console's "Take new screenshots"
-starts a run for one page type. These visits are not counted by the tracker.
+its elements. The console's "Take new screenshots" starts a run for one page type. Once a site has a screenshot, the
+nightly run takes those of its others that are missing or over a week old, so no site is visited unasked. These visits
+are not counted by the tracker.
 
 | When | Do |
 |---|---|
@@ -24,19 +25,19 @@ from highstreet_airflow.defaults import HEAVY_POOL, dag_defaults
     schedule="40 3 * * *",
     doc_md=__doc__,
     params={
-        "site": Param(None, type=["null", "string"], description="Leave empty for every site."),
+        "site": Param(None, type=["null", "string"], description="Leave empty for every site that has a screenshot."),
         "page_type": Param(None, type=["null", "string"], description="Take this type anew, however recent it is."),
     },
 )
 def heatmap_screenshots() -> None:
     @task(pool=HEAVY_POOL, queue="crawl")
     def photograph_sites(params: Any = None) -> None:
+        from highstreet.heatmaps.screenshots import photographed_sites
         from highstreet.jobs.screenshots import take_screenshots
         from highstreet_core.mongo import open_database
-        from highstreet_core.site_store import SiteStore
 
         settings = task_settings()
-        for site in [params["site"]] if params["site"] else SiteStore(open_database(settings)).names():
+        for site in [params["site"]] if params["site"] else photographed_sites(open_database(settings)):
             take_screenshots(settings, site, params["page_type"])
 
     photograph_sites()

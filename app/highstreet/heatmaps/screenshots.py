@@ -41,6 +41,10 @@ class Screenshot:
     jpeg: bytes
 
 
+def photographed_sites(database: MongoDatabase) -> list[str]:
+    return sorted(database.screenshots.distinct("_id.site", {"jpeg": {"$exists": True}}))
+
+
 class Screenshots:
     def __init__(self, database: MongoDatabase, site: str) -> None:
         self._documents = database.screenshots

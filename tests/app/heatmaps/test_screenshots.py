@@ -3,7 +3,7 @@ import io
 from PIL import Image
 
 from highstreet.demo.server import Response, Server
-from highstreet.heatmaps.screenshots import Screenshots
+from highstreet.heatmaps.screenshots import Screenshots, photographed_sites
 from highstreet.jobs.clickstream import process
 from highstreet.jobs.screenshots import take_screenshots
 from highstreet.jobs.stores import open_stores
@@ -41,7 +41,9 @@ def test_pages_are_photographed_uncounted_and_only_on_the_sites_own_server(setti
                 stores.sites.save(Site(site=site_name, hosts=["127.0.0.1"], page_labels=paths))
                 send_events(settings, views)
                 process(stores)
+            assert photographed_sites(open_database(settings)) == []
             assert take_screenshots(settings, site_name) == 1
+            assert photographed_sites(open_database(settings)) == [site_name]
 
     store = Screenshots(open_database(settings), site_name)
     home = store.find("HOME", "mobile")
