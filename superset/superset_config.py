@@ -29,6 +29,7 @@ APP_NAME = "Highstreet"
 SECRET_KEY = os.environ["SUPERSET_SECRET_KEY"]
 SQLALCHEMY_DATABASE_URI = f"sqlite:///{os.environ['SUPERSET_HOME']}/superset.db?check_same_thread=false&timeout=30"
 SESSION_COOKIE_NAME = "superset_session"  # cookies ignore ports, and Airflow is on the same host
+SUPERSET_WEBSERVER_TIMEOUT = 150  # how long the browser waits; the warehouse stops a query sooner
 
 FEATURE_FLAGS = {"ENABLE_TEMPLATE_PROCESSING": True}
 JINJA_CONTEXT_ADDONS = importlib.import_module("template_macros").MACROS

@@ -141,7 +141,7 @@ def _cell(slug: str, node: Asset, row: list[Asset], assets: dict[str, Asset], so
     parameters = {
         key: value
         for key, value in chart["params"].items()
-        if key not in _LOCAL_PARAMETERS and (value != defaults[key] if key in defaults else value not in (None, []))
+        if key not in _LOCAL_PARAMETERS and (key, value) not in defaults.items()
     }
     return Chart(
         title=chart["slice_name"],

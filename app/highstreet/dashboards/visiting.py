@@ -13,7 +13,7 @@ from highstreet_core.errors import UserError
 from highstreet_core.settings import Settings
 
 if TYPE_CHECKING:
-    from playwright.sync_api import Browser, Page, Response
+    from playwright.sync_api import Browser, Page, Request, Response
 
 _VIEWPORT_HEIGHT = 3_000  # charts out of sight are not loaded
 _TIMEOUT_S = 180
@@ -26,7 +26,6 @@ class ChartRun:
     query: dict[str, Any]  # as sent to Superset's chart/data
     rows: list[dict[str, Any]]
     error: str | None
-    was_cached: bool = False
 
 
 def warm_dashboards(settings: Settings, slugs: Sequence[str] = (), site: str | None = None) -> list[ChartRun]:
@@ -47,6 +46,7 @@ def warm_dashboards(settings: Settings, slugs: Sequence[str] = (), site: str | N
 
 def log_in(browser: "Browser", url: str, user: str, password: str) -> "Page":
     context = browser.new_context(base_url=f"{url.rstrip('/')}/", viewport={"width": 1_400, "height": _VIEWPORT_HEIGHT})
+    context.set_default_timeout(_TIMEOUT_S * 1_000)
     token = context.request.get("login/").text().partition('name="csrf_token"')[2].split('value="')[1].split('"')[0]
     context.request.post("login/", form={"username": user, "password": password, "csrf_token": token}, max_redirects=0)
     return context.new_page()
@@ -58,18 +58,25 @@ def visit_dashboard(page: "Page", slug: str, site: str | None = None) -> list[Ch
     if not listing.ok:
         raise UserError(f"Superset refused the dashboard {slug} with status {listing.status}")
     titles = {chart["id"]: chart["slice_name"] for chart in listing.json()["result"]}
-    answers: dict[int | None, Response] = {}
+    latest: dict[int | None, Request] = {}  # a chart asks again when a filter settles
+    finished: set[Request] = set()
 
-    def note(response: "Response") -> None:
-        if "/api/v1/chart/data" in response.url:
-            answers[json.loads(response.request.post_data or "{}").get("form_data", {}).get("slice_id")] = response
+    def note_start(request: "Request") -> None:
+        if "/api/v1/chart/data" in request.url:
+            latest[json.loads(request.post_data or "{}").get("form_data", {}).get("slice_id")] = request
 
-    page.on("response", note)
+    def note_finish(request: "Request") -> None:
+        finished.add(request)
+
+    page.on("request", note_start)
+    page.on("requestfinished", note_finish)
     page.goto(f"superset/dashboard/{slug}/{_choosing(site) if site else ''}")
     deadline = time.monotonic() + _TIMEOUT_S
-    while titles.keys() - answers.keys() and time.monotonic() < deadline:
+    while any(latest.get(chart) not in finished for chart in titles) and time.monotonic() < deadline:
         page.wait_for_timeout(200)
-    page.remove_listener("response", note)
+    page.remove_listener("request", note_start)
+    page.remove_listener("requestfinished", note_finish)
+    answers = {chart: request.response() for chart, request in latest.items() if request in finished}
     return [_read_run(slug, title, answers.get(chart)) for chart, title in titles.items()]
 
 
@@ -87,4 +94,4 @@ def _read_run(slug: str, title: str, response: "Response | None") -> ChartRun:
     if not response.ok:
         return ChartRun(slug, title, query, [], " ".join(response.text().split())[:500])
     result = response.json()["result"][0]
-    return ChartRun(slug, title, query, result["data"], result.get("error"), bool(result.get("is_cached")))
+    return ChartRun(slug, title, query, result["data"], result.get("error"))
