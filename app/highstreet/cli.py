@@ -1,6 +1,7 @@
 """The `highstreet` command."""
 
 import importlib
+import io
 import logging
 import pkgutil
 import sys
@@ -27,6 +28,8 @@ def build_app() -> typer.Typer:
 def main() -> None:
     """Data goes to standard output; progress, logs and a user's mistake, as one line, go to standard error."""
     _log_to_stderr()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # also under cron, whose locale is ASCII
     try:
         build_app()()
     except UserError as error:

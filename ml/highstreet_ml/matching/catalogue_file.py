@@ -18,7 +18,7 @@ from highstreet_core.offers import Availability, Offer, Product
 from highstreet_core.tables import Row, Table, find_decimal_mark, parse_decimal, parse_time
 from highstreet_core.tables.numbers import DecimalMark
 from highstreet_core.tables.text import open_bytes
-from highstreet_crawler.reading.currencies import Locale, currency_of
+from highstreet_crawler.reading.currencies import SIGNS, Locale, currency_of
 from highstreet_warehouse.opportunities.pages import product_address
 
 MAX_ROWS = 1_000_000
@@ -39,7 +39,8 @@ _AVAILABILITY: dict[str, Availability] = {
     **dict.fromkeys(("instock", "preorder", "backorder", "yes", "true", "1"), "InStock"),
     **dict.fromkeys(("outofstock", "soldout", "no", "false", "0"), "OutOfStock"),
 }
-_MONEY = re.compile(r"(?P<before>[^\d-]*?)\s*(?P<number>\d(?:[\d.,'\s]*\d)?)\s*(?P<after>\D*)")
+_SIGNS = {sign.lower() for sign in SIGNS}
+_MONEY = re.compile(r"(?P<before>[^\d-]*?)\s*(?P<number>\d(?:[\d.,'\s]*\d)?(?:[eE]\+?\d\d?)?)\s*(?P<after>\D*)")
 
 
 def read_catalogue(path: Path, currency: str | None = None, decimal_mark: DecimalMark | None = None) -> list[Product]:
@@ -70,11 +71,14 @@ class _Money:
     decimal_mark: DecimalMark | None
 
     def read(self, row: Row, column: str) -> tuple[Decimal, str]:
-        if not (found := _MONEY.fullmatch(row[column])):
+        found = _MONEY.fullmatch(row[column])
+        sign = (found["before"] + found["after"]).strip() if found else ""
+        if not found or (sign and sign.lower() not in _SIGNS and not re.fullmatch("[A-Z]{3}", sign)):
             raise ValueError(f"{column} {row[column]!r} is not a price")
-        sign = (found["before"] or found["after"]).strip()
         stated = row["currency"] or sign
         currency = stated if re.fullmatch("[A-Za-z]{3}", stated) else self.currency or currency_of(stated, Locale())
+        if not currency and stated:
+            raise ValueError(f"{stated!r} does not say which currency: write its code, such as EUR, or give --currency")
         if not currency:
             raise ValueError(f"{column} {row[column]!r} has no currency: add a currency column, or give --currency")
         whole_cell = row[column] if not sign else found["number"]  # a cell that is typed as a number is never ambiguous

@@ -93,8 +93,8 @@ def split_listing(listing: Listing) -> Parts:
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents and trade marks."""
-    text = re.sub("[™®©]", "", text).casefold()
+    """Lower case, with single spaces, and without accents and trade marks."""
+    text = " ".join(re.sub("[™®©]", "", text).casefold().split())
     return text if text.isascii() else re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 

@@ -11,6 +11,7 @@ from highstreet_ml.matching.listings import Listing
 
 SIDES = ("left", "right")
 _OPTIONAL = [f"{side}_{name}" for side in SIDES for name in ("brand", "mpn", "price", "gtin")]
+_NO_PRICE = ("nan", "n/a", "na", "null", "none", "-")
 
 
 class PairFile:
@@ -25,6 +26,8 @@ class PairFile:
 
     def _listing(self, row: Row, side: str) -> Listing:
         title, brand, mpn, price, gtin = (row[f"{side}_{name}"] for name in ("title", "brand", "mpn", "price", "gtin"))
+        if price.lower() in _NO_PRICE:
+            price = ""
         with_currency = find_prices(price)
         try:
             amount = with_currency[0].amount if with_currency else price and parse_decimal(price, self._decimal_mark)

@@ -64,6 +64,7 @@ def test_a_table_a_workbook_and_a_feed_give_the_same(tmp_path):
         ("url,title,price\nhttps://a.example/,Mug,12", "line 2: price '12' has no currency"),
         ("url,title,price\nhttps://a.example/,Mug,1.200 EUR", "line 2: .*1.200"),
         ("url,title,price\nhttps://a.example/,Mug,-5 EUR", "line 2: price '-5 EUR' is not a price"),
+        ("url,title,price,currency\nhttps://a.example/,Mug,#DIV/0!,EUR", "line 2: price '#DIV/0!' is not a price"),
         ("url,title,price\n/mug,Mug,12 EUR", "line 2: '/mug' is not an http"),
         ("url,title\nhttps://a.example/,Mug", "no column price"),
         ("url,title,price\n", "has no products"),
