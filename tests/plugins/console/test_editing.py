@@ -3,6 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from highstreet.demo.server import Response, Server
 from highstreet.jobs.clickstream import process
 from highstreet.jobs.stores import open_stores
 from highstreet.stack import AirflowClient
@@ -33,6 +34,14 @@ def site(site, stack, store):
     with open_stores(stack) as stores:
         process(stores)
     return site
+
+
+@pytest.fixture
+def rival_url(store, site):
+    """The stack's own DAGs crawl every rival, so this one is a server of the test's and goes when that ends."""
+    with Server(lambda _: Response("<title>Rival</title>")) as server:
+        yield server.url
+        store.save(store.get(site).config.model_copy(update={"rivals": []}))
 
 
 def relabelling_runs(stack, site):
@@ -94,8 +103,8 @@ def test_goals_take_views_clicks_and_events(client, store, site):
     assert store.get(site).config.goals == {"buy": expected}
 
 
-def test_a_rival_is_added_changed_and_removed_without_relabelling(page, stack, store, site):
-    kept = Shop(name="Old", seeds=["https://old.example/"], selectors={"price": ".now"})
+def test_a_rival_is_added_changed_and_removed_without_relabelling(page, stack, store, site, rival_url):
+    kept = Shop(name="Old", seeds=[f"{rival_url}/old"], selectors={"price": ".now"})
     store.save(store.get(site).config.model_copy(update={"rivals": [kept]}))
     runs = relabelling_runs(stack, site)
 
@@ -109,8 +118,8 @@ def test_a_rival_is_added_changed_and_removed_without_relabelling(page, stack, s
         expect(page.get_by_role("status")).to_have_text("Saved.", timeout=WAIT_MS)
         return store.get(site).config.rivals
 
-    new = {"name": "New", "seeds": "https://new.example/", "options.name": "Run", "options.values": "1,000\n2,500"}
-    added = Shop(name="New", seeds=["https://new.example/"], options={"Run": ["1,000", "2,500"]})
+    new = {"name": "New", "seeds": rival_url, "options.name": "Run", "options.values": "1,000\n2,500"}
+    added = Shop(name="New", seeds=[rival_url], options={"Run": ["1,000", "2,500"]})
     assert submit("Add a rival", "Save", new) == [kept, added]
     assert submit("Old", "Save", {"name": "Older"}) == [kept.model_copy(update={"name": "Older"}), added]
     assert submit("Older", "Remove", {}) == [added]
