@@ -15,10 +15,10 @@ reason. Nothing is marked as delisted on such a night.
 """
 
 import os
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from airflow.sdk import Param, TriggerRule, dag, task
+from airflow.sdk import CronTriggerTimetable, Param, TriggerRule, dag, task
 from airflow.sdk.exceptions import AirflowFailException
 
 from highstreet_airflow.connections import task_settings
@@ -27,8 +27,8 @@ from highstreet_airflow.defaults import HEAVY_POOL, dag_defaults
 
 
 @dag(
-    **dag_defaults(tags=["prices"]),
-    schedule="0 1 * * *",
+    **dag_defaults(tags=["prices"]) | {"start_date": None},  # a new installation waits for its first night
+    schedule=CronTriggerTimetable("0 1 * * *", timezone="UTC", run_immediately=timedelta(0)),
     doc_md=__doc__,
     params={
         "site": Param(None, type=["null", "string"], description="Leave empty for every site."),

@@ -14,6 +14,7 @@ A chart is cached until a table that it reads changes, so warming never hides a 
 """
 
 import os
+from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, Param, dag, task
@@ -22,12 +23,13 @@ from highstreet_airflow.connections import task_settings
 from highstreet_airflow.dag_assets import PRICES_RECORDED
 from highstreet_airflow.defaults import HEAVY_POOL, dag_defaults
 
-PRICE_DASHBOARDS = ("prices", "variants", "crawl-health")
+NIGHTLY = CronTriggerTimetable("0 5 * * *", timezone="UTC", run_immediately=timedelta(0))
+PRICE_DASHBOARDS = ("prices", "variants", "price-and-conversion", "crawl-health")
 
 
 @dag(
-    **dag_defaults(tags=["prices", "dashboards"]),
-    schedule=AssetOrTimeSchedule(timetable=CronTriggerTimetable("0 5 * * *", timezone="UTC"), assets=PRICES_RECORDED),
+    **dag_defaults(tags=["prices", "dashboards"]) | {"start_date": None},  # a new installation waits for a night
+    schedule=AssetOrTimeSchedule(timetable=NIGHTLY, assets=PRICES_RECORDED),
     doc_md=__doc__,
     params={"rebuild": Param(False, type="boolean", description="Rebuild every shop's price tables.")},
 )

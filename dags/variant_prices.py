@@ -57,7 +57,7 @@ def variant_prices() -> None:
             raise AirflowFailException(f"{shop}: {run.status}: {run.reason}")
 
     @task(trigger_rule=TriggerRule.ALL_DONE_MIN_ONE_SUCCESS)
-    def list_sites(shops: list[dict[str, Any]]) -> list[str]:
+    def list_sites(shops: Any) -> list[str]:
         return sorted({shop["site"] for shop in shops})
 
     @task(pool=HEAVY_POOL, outlets=[PRICES_RECORDED], map_index_template="{{ task.op_kwargs.site }}")

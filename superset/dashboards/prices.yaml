@@ -7,15 +7,15 @@ filters:
 rows:
 - - {title: Products listed, dataset: listed_variants, viz_type: big_number_total, height: 16, metric: products}
   - {title: Variants listed, dataset: listed_variants, viz_type: big_number_total, height: 16, metric: variants}
-  - {title: Changes, dataset: changed_prices, viz_type: big_number_total, height: 16, metric: variants}
+  - {title: Variant changes, dataset: changed_prices, viz_type: big_number_total, height: 16, metric: variants}
   - {title: Oldest price (hours), dataset: listed_variants, viz_type: big_number_total, height: 16, metric: oldest_hours}
-- - title: Variants changed each day
+- - title: Products changed each day
     dataset: changed_prices
     viz_type: echarts_timeseries_bar
     height: 40
     x_axis: seen
     time_grain_sqla: P1D
-    metrics: [variants]
+    metrics: [products]
     groupby: [change]
     stack: Stack
     show_legend: true
@@ -34,5 +34,5 @@ rows:
     viz_type: table
     height: 70
     groupby: [shop, product_name, currency]
-    metrics: [variants, sold_out, lowest, highest, coverage, oldest_hours]
+    metrics: [variants, sold_out, lowest, highest, oldest_hours, coverage]
     include_search: true

@@ -2,24 +2,17 @@ title: Variants
 order: 105
 filters:
 - site
-- name: Shop
+- name: Product
   dataset: listed_variants
-  column: shop
+  column: listing
   follows: [Site]
   requiredFirst: true
   sortMetric: variants
-  controlValues: {multiSelect: false, defaultToFirstItem: true, sortAscending: false}
-- name: Product
-  dataset: listed_variants
-  column: product_name
-  follows: [Site, Shop]
-  requiredFirst: true
-  sortMetric: variants
   controlValues: {multiSelect: false, defaultToFirstItem: true, sortAscending: false, searchAllOptions: true}
-- {name: Across, dataset: option_choices, column: across, follows: [Site, Shop, Product], controlValues: {multiSelect: false}}
-- {name: Down, dataset: option_choices, column: down, follows: [Site, Shop, Product], controlValues: {multiSelect: false}}
-- {name: Grid only with, dataset: option_choices, column: fixed, follows: [Site, Shop, Product]}
-- {name: Variant, dataset: listed_variants, column: variant_name, follows: [Site, Shop, Product]}
+- {name: Across, dataset: option_choices, column: across, follows: [Site, Product], controlValues: {multiSelect: false}}
+- {name: Down, dataset: option_choices, column: down, follows: [Site, Product], controlValues: {multiSelect: false}}
+- {name: Grid only with, dataset: option_choices, column: fixed, follows: [Site, Product]}
+- {name: Variant, dataset: listed_variants, column: variant_name, follows: [Site, Product]}
 - time
 rows:
 - - title: Lowest price by two options

@@ -18,6 +18,7 @@ columns:
   price: DOUBLE
   change_share: {type: DOUBLE, verbose_name: By}
 metrics:
+  products: COUNT(DISTINCT (shop, product_name))
   variants: COUNT(*)
   was: {expression: MIN(old_price), verbose_name: Lowest before, d3format: ",.2f"}
   now: {expression: MIN(price), verbose_name: Lowest after, d3format: ",.2f"}

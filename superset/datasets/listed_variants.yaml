@@ -4,6 +4,7 @@ sql: |
     site, shop, product_name, url, coalesce(nullif(variant_name, ''), '-') AS variant_name, sku, currency, availability,
     CAST(price AS DOUBLE) AS price, CAST(list_price AS DOUBLE) AS list_price, CAST(shipping AS DOUBLE) AS shipping,
     CASE tax_included WHEN true THEN 'included' WHEN false THEN 'extra' END AS tax, market,
+    shop || ': ' || product_name AS listing,
     all_variants_seen, CAST(observed AS TIMESTAMP) AS last_seen, epoch(now() - observed) / 3600 AS age_hours
   FROM named_offers({{ scope('site') }})
   WHERE listed
@@ -11,6 +12,7 @@ columns:
   site: VARCHAR
   shop: VARCHAR
   product_name: {type: VARCHAR, verbose_name: Product}
+  listing: VARCHAR
   url: {type: VARCHAR, verbose_name: Address}
   variant_name: {type: VARCHAR, verbose_name: Variant}
   sku: {type: VARCHAR, verbose_name: SKU}

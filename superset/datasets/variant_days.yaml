@@ -1,12 +1,13 @@
 description: Each variant's price at the end of each UTC day.
 sql: |
   SELECT
-    shop, product_name, coalesce(nullif(variant_name, ''), product_name) AS variant_name,
+    shop || ': ' || product_name AS listing, coalesce(nullif(variant_name, ''), product_name) AS variant_name,
     CAST(day AS TIMESTAMP) AS day, CAST(price AS DOUBLE) AS amount
   FROM daily_prices({{ scope('site', 'since', 'until') }})
+  -- Superset filters by listing afterwards; this spares the work for other products.
+  WHERE ends_with({{ (filter_values('listing') or [''])[:1] | where_in }}, product_name)
 columns:
-  shop: VARCHAR
-  product_name: {type: VARCHAR, verbose_name: Product}
+  listing: VARCHAR
   variant_name: {type: VARCHAR, verbose_name: Variant}
   day: TIMESTAMP
   amount: DOUBLE

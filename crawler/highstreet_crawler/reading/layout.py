@@ -17,6 +17,7 @@ _ELSEWHERE_NAME = re.compile(
 )
 _WORD = re.compile(r"\w+")
 _REACH = 50_000  # characters either side of the title in which the product is looked for
+_BUTTON_REACH = 8_000
 _MAX_CARD_LENGTH = 600
 _MAX_TITLE_LENGTH = 300
 
@@ -63,7 +64,7 @@ class Layout:
             for box in self.text.boxes
             if (box.tag in ("button", "input", "a") or box.attributes.get("role") == "button")
             and 1 < box.end - box.start < 60
-            and box.start in self.reach
+            and abs(box.start - self._title_start) < _BUTTON_REACH
             and words.BUY.search(self.text.of(box))
             and not self.is_hidden(box)
             and not self.is_elsewhere(box)

@@ -13,7 +13,7 @@ from highstreet_crawler.reading.loose_json import json_values
 
 Item = dict[str, Any]
 
-_VOCABULARY = re.compile(r".*[/:#]")
+_VOCABULARY = re.compile(r"\A.*[/:#]")
 _LINK_ATTRIBUTE = {"a": "href", "link": "href", "img": "src", "data": "value", "input": "value", "meta": "value"}
 _MAX_TEXT_LENGTH = 300
 
@@ -80,7 +80,7 @@ def text_of(value: object) -> str | None:
             inner = names[0] if names else None
         if inner is None or isinstance(inner, bool | dict | list):
             continue
-        text = " ".join(unescape(str(inner)).split())
+        text = " ".join(unescape(str(inner)).encode(errors="ignore").decode().split())  # JSON may hold half an emoji
         if text.lower() not in ("", "null", "none", "undefined", "n/a", "-"):
             return text
     return None

@@ -76,7 +76,7 @@ def parse_amount(text: str, locale: Locale | None = None, currency: str | None =
 def parse_stated_amount(value: object, locale: Locale | None = None) -> Decimal | None:
     """An amount from markup or JSON, where a point is a decimal point."""
     text = str(value).strip() if isinstance(value, str | int | Decimal) and not isinstance(value, bool) else ""
-    if text.startswith("-") or "E+" in text:
+    if text.startswith("-") or re.search(r"\dE[-+]", text):
         return None
     if _PLAIN.fullmatch(text):
         return Decimal(text) if len(text.partition(".")[2]) <= 4 else round(Decimal(text), 2)  # a float's noise

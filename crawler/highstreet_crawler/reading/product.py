@@ -29,7 +29,7 @@ class _Findings:
         self.values: dict[str, Any] = {}
         self.found_by: dict[str, str] = {}
 
-    def add(self, source: str, offer: Offer | None = None, **fields: Any) -> None:
+    def add(self, source: str, offer: Offer | None = None, /, **fields: Any) -> None:
         for field, value in ((asdict(offer) if offer else {}) | fields).items():
             if value not in (None, "", {}) and field not in self.values:
                 self.values[field], self.found_by[field] = value, source

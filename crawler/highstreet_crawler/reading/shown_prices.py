@@ -15,7 +15,7 @@ from highstreet_crawler.reading.text import PRICE_NAME, Box
 
 Role = Literal["current", "former", "unit", "shipping", "other"]
 
-MAX_WEIGHED = 150  # the nearest to the title
+MAX_WEIGHED = 80  # the nearest to the title
 
 _BESIDE = 250  # characters
 

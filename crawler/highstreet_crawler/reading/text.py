@@ -1,4 +1,4 @@
-"""A page as a shopper reads it: lines of text, each character traceable to its element."""
+"""A page as a shopper reads it, without menus and footers: lines of text, each traceable to its elements."""
 
 import re
 from bisect import bisect_right
@@ -96,9 +96,10 @@ class PageText:
                 self._line_ended |= box.tag not in _INLINE or box.is_hidden
                 node, box = box.node.next, box.parent
             elif (tag := node.tag or "") == "-text":
-                self._write(node.text_content or "", box)
+                if (raw := node.text_content) and not raw.isspace():
+                    self._write(raw, box)
                 node = node.next
-            elif tag in _UNREAD:
+            elif tag in _UNREAD or (tag in ("nav", "footer") and node.css_first("h1") is None):
                 node = node.next
             else:
                 box = self._open(node, tag, box)
@@ -106,7 +107,7 @@ class PageText:
 
     def _open(self, node: LexborNode, tag: str, parent: Box | None) -> Box:
         attributes = node.attributes
-        is_hidden = "hidden" in attributes or _hides(attributes.get("class") or "", attributes.get("style") or "")
+        is_hidden = "hidden" in attributes or _hides(attributes.get("class"), attributes.get("style"))
         box = Box(node, tag, attributes, parent, is_hidden, self._length)
         self.boxes.append(box)
         self._line_ended |= tag not in _INLINE or box.is_hidden
@@ -126,7 +127,7 @@ class PageText:
         self._line_ended = False
 
     def _joint(self, previous: str, text: str, box: Box) -> str:
-        if len(text) <= 12 or len(previous) <= 5:
+        if (len(text) <= 12 or len(previous) <= 5) and (text[0].isdigit() or previous[-1].isdigit()):
             joint = self._joint_within_price(previous.lstrip(), text, box)
             if joint is not None:
                 return joint
@@ -164,5 +165,6 @@ def _words(names: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _hides(classes: str, style: str) -> bool:
+def _hides(classes: str | None, style: str | None) -> bool:
+    classes, style = classes or "", style or ""
     return bool(_HIDDEN_STYLE.search(style) or (_HIDDEN_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes)))

@@ -118,6 +118,10 @@ def test_every_field_of_the_markup_and_how_it_was_found():
     assert set(product.found_by.values()) == {"json-ld"}
 
 
+def test_half_an_emoji_is_dropped_since_no_store_could_hold_it():
+    assert read(json_ld(name="Blue Teapot \ud83d")).name == "Blue Teapot"
+
+
 def script(text):
     return f'<script type="application/ld+json">{text}</script>'
 

@@ -71,7 +71,7 @@ class Prices:
         offers, history = OFFERS.schema.empty_table(), []
         for index in range(runs.num_rows):
             row = runs.slice(index, 1)
-            of_run = [("day", "=", row["finished"][0].as_py().date()), ("run", "=", row["run"][0].as_py())]
+            of_run: Where = [("day", "=", row["finished"][0].as_py().date()), ("run", "=", row["run"][0].as_py())]
             offers, changes = _next_offers(offers, self._observations.read([*own, *of_run]), row)
             history.append(changes)
         self._history.replace(pa.concat_tables(history), own)

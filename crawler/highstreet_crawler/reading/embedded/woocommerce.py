@@ -31,7 +31,7 @@ def read(page: Page) -> Embedded | None:
                 seen.add(values)
                 chosen = dict(zip(attributes, values, strict=True))
                 options = {
-                    labels.get(field) or _plain(field): choices.get(field, {}).get(value, value)
+                    labels.get(field) or _plain(field): choices.get(field, {}).get(value) or text_of(value) or ""
                     for field, value in chosen.items()
                 }
                 embedded.add(_offer(variation, options), is_chosen=chosen.items() <= asked.items())
