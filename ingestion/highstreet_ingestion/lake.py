@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from highstreet_core.events import Element, Event
 from highstreet_ingestion.records import Reject
-from highstreet_warehouse.data_files import Where
+from highstreet_warehouse.data_files import Condition, Where
 from highstreet_warehouse.delta import Table, TableSpec
 
 _DAY_MS = 86_400_000
@@ -51,8 +51,8 @@ HITS = TableSpec(
     file_rows=100_000,
 )
 
-_ACCEPTED = ("outcome", "=", "accepted")
-_REJECTED = ("outcome", "=", "rejected")
+_ACCEPTED: Condition = ("outcome", "=", "accepted")
+_REJECTED: Condition = ("outcome", "=", "rejected")
 _encode = msgspec.json.Encoder().encode
 _decode_chain = lru_cache(maxsize=4_096)(msgspec.json.Decoder(tuple[Element, ...]).decode)
 
@@ -97,7 +97,7 @@ class Lake:
     def read_day(self, day: date, chunk_events: int = 50_000) -> Iterator[list[Event]]:
         """The events whose time lies in a UTC day, earlier batches first."""
         start_ms = (day - date(1970, 1, 1)).days * _DAY_MS
-        in_day = [_ACCEPTED, ("time_ms", ">=", start_ms), ("time_ms", "<", start_ms + _DAY_MS)]
+        in_day: Where = [_ACCEPTED, ("time_ms", ">=", start_ms), ("time_ms", "<", start_ms + _DAY_MS)]
         waiting = _EVENT_SCHEMA.empty_table()
         for first, last in self._batch_ranges(in_day):
             rows = self._table.read([*in_day, ("batch", ">=", first), ("batch", "<=", last)])
@@ -123,7 +123,7 @@ class Lake:
 
     def read_rejects(self, batch: int | None = None) -> pa.Table:
         """`batch`, `time`, `site`, `reason`, `count` and `sample`, of one batch or of all."""
-        where = [_REJECTED] if batch is None else [_REJECTED, ("batch", "=", batch)]
+        where: Where = [_REJECTED] if batch is None else [_REJECTED, ("batch", "=", batch)]
         rows = self._table.read(where, ["batch", "time_ms", "site", "reason", "count", "sample"])
         time = rows["time_ms"].cast(pa.timestamp("ms", tz="UTC")).cast(pa.timestamp("us", tz="UTC"))
         return rows.set_column(1, "time", time)

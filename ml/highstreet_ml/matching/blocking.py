@@ -27,8 +27,9 @@ def find_candidates(own: Sequence[Parts], rivals: Sequence[Parts]) -> Iterator[t
     for start in range(0, len(rivals), _ROWS_AT_ONCE):
         shared = weights[len(own) + start : len(own) + start + _ROWS_AT_ONCE] @ index
         for row, (first, end) in enumerate(pairwise(shared.indptr)):
-            best = np.argpartition(-shared.data[first:end], min(CANDIDATES, end - first) - 1) if end > first else []
-            yield from ((int(shared.indices[first + place]), start + row) for place in best[:CANDIDATES])
+            if end > first:
+                best = np.argpartition(-shared.data[first:end], min(CANDIDATES, end - first) - 1)[:CANDIDATES]
+                yield from ((int(shared.indices[first + place]), start + row) for place in best)
 
 
 def _terms(parts: Parts) -> set[str]:

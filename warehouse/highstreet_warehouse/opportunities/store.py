@@ -12,6 +12,7 @@ from highstreet_core.events import Element
 from highstreet_core.goals import ClickPoint, EventPoint, Point
 from highstreet_core.selectors import Selector
 from highstreet_core.sites import Site
+from highstreet_warehouse.data_files import Where
 from highstreet_warehouse.delta import TableSpec
 from highstreet_warehouse.opportunities import tables
 from highstreet_warehouse.opportunities.pages import tie_pages
@@ -47,7 +48,8 @@ class Opportunities:
 
     def write_conversion(self) -> None:
         """For every goal, the site's `price_goal` first."""
-        site, of_site = self._site, [("site", "=", self._site.site)]
+        site = self._site
+        of_site: Where = [("site", "=", site.site)]
         products = self._warehouse.table(tables.OWN_PRODUCTS.name).read(of_site, ["own_product", "url"])
         tracked = self._warehouse.table("usage_pages").read(of_site, ["page", "address"])
         pages = pa.Table.from_pylist(list(tie_pages(_pairs(products), _pairs(tracked))), _PAGES)
