@@ -69,6 +69,6 @@ chart_defaults:
     show_legend: false
     label_type: key_percent
     show_labels_threshold: 1
-    outerRadius: 60
-    innerRadius: 35
+    outerRadius: 50
+    innerRadius: 30
     number_format: ",d"

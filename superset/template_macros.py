@@ -25,7 +25,7 @@ _CALENDAR = re.compile(r"(Current|previous calendar) (day|week|month|quarter|yea
 @pass_context
 def scope(context, *parts):
     """The arguments of a figure: site, since, until and devices, or only the parts named."""
-    values = _read_scope(context).values()
+    values = _read_scope(context, needs_site=not parts or "site" in parts).values()
     return ", ".join(_literal(values[part]) for part in parts or values)
 
 
@@ -60,8 +60,9 @@ def data_version(context, sql):
 MACROS = {macro.__name__: macro for macro in (scope, compared_scope, comparison_choices, grain, data_version)}
 
 
-def _read_scope(context):
-    site = str(next(iter(_chosen(context, "site")), None) or _first_site())
+def _read_scope(context, needs_site=True):
+    """Where no site is chosen or needed, times are in UTC."""
+    site = str(next(iter(_chosen(context, "site")), None) or (_first_site() if needs_site else ""))
     since, until = _time_range(context, datetime.now(site_zone(warehouse(), site)))
     devices = _chosen(context, "device")
     if left_out := _chosen(context, "device", ("NOT IN", "!=")):

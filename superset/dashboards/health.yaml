@@ -9,15 +9,14 @@ rows:
     metric: last_finished
     force_timestamp_formatting: true
     time_format: "%d %b %H:%M"
-  - {title: Its lag (s), dataset: batches, viz_type: big_number_total, height: 16, metric: last_lag_s}
+  - {title: Lag of the last batch (s), dataset: batches, viz_type: big_number_total, height: 16, metric: last_lag_s}
   - {title: Events landed, dataset: batches, viz_type: big_number_total, height: 16, metric: events}
   - {title: Hits rejected, dataset: batches, viz_type: big_number_total, height: 16, metric: rejects}
 - - title: Lag from receipt to warehouse
     dataset: batches
     viz_type: echarts_timeseries_line
     height: 42
-    x_axis: finished
-    time_grain_sqla: PT1M
+    x_axis: period
     metrics: [lag_s, duration_s]
   - title: Events an hour
     dataset: batches
