@@ -119,10 +119,8 @@ def test_six_shops_reach_superset_while_a_click_reaches_the_warehouse(stack, sit
     }
 
     tab = log_in(browser, stack.superset_url, stack.superset_user, stack.require("superset_password"))
-    chosen = f"extraFormData:(filters:!((col:site,op:IN,val:!('{site_name}')))),filterState:(value:!('{site_name}'))"
-    query = f"?native_filters=(NATIVE_FILTER-site:(id:NATIVE_FILTER-site,{chosen}))"
     slugs = ("prices", "variants", "crawl-health")
-    charts = {chart.chart: chart.rows for slug in slugs for chart in visit_dashboard(tab, slug, query)}
+    charts = {chart.chart: chart.rows for slug in slugs for chart in visit_dashboard(tab, slug, site_name)}
     assert charts["Variants listed"] == [{"variants": len(truth)}]
     assert {cell["lowest"] for cell in charts["Lowest price by two options"]} & {float(each[2]) for each in truth}
     assert {row["shop"]: row["status"] for row in charts["Each shop's latest run"]} == dict.fromkeys(

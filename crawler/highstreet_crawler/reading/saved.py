@@ -36,11 +36,14 @@ class SavedPage:
 def read_index(index: Path) -> list[SavedPage]:
     """Checks the whole index, and opens no page yet."""
     try:
-        return [_entry(index, number, line) for number, line in _lines(index) if line.strip()]
+        pages = [_entry(index, number, line) for number, line in _lines(index) if line.strip()]
     except OSError as error:
         raise UserError(f"cannot read {index}: {error.strerror}") from error
     except UnicodeError as error:
         raise UserError(f"{index} is not UTF-8: save it as UTF-8") from error
+    if not pages:
+        raise UserError(f"{index} lists no pages")
+    return pages
 
 
 def _lines(index: Path) -> Iterator[tuple[int, str]]:

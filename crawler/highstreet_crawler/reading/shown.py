@@ -76,7 +76,7 @@ def _shipping(layout: Layout, main: ShownPrice, near: list[ShownPrice]) -> Decim
         if is_cost and 0 < price.price.start - main.price.start < 4 * _NEAR:
             return price.amount
     position = main.price.end
-    for line in text.text[position : position + 3 * _NEAR].split("\n")[:-1] or [text.text[position:][:80]]:
+    for line in text.text[position : text.line_at(position + 3 * _NEAR)[1]].split("\n"):
         is_free = words.SHIPPING.search(line) and words.FREE.search(line) and not words.CONDITION.search(line)
         is_plain = len(line) < 60 and not any(map(str.isdigit, line.replace("%", "").rpartition(",")[2]))
         if is_free and is_plain and not layout.is_hidden(text.box_at(position + len(line) - 1)):

@@ -47,7 +47,9 @@ def test_a_page_just_within_the_depth_limit_is_read():
     assert read_product(page).offer.price == 35
 
 
-@pytest.mark.parametrize(("text", "cause"), [("file,url\n", "line 1"), ('\n{"url": "x"}\n', "line 2: `file`")])
+@pytest.mark.parametrize(
+    ("text", "cause"), [("", "no pages"), ("file,url\n", "line 1"), ('\n{"url": "x"}\n', "line 2: `file`")]
+)
 def test_a_bad_index_names_its_line(tmp_path, text, cause):
     (tmp_path / "index.jsonl").write_text(text)
     with pytest.raises(UserError, match=cause):
