@@ -75,7 +75,7 @@ def variant_prices() -> None:
 
     @task_group
     def report(site: str) -> None:
-        match_products(site) >> send_alerts(site)
+        match_products(site=site) >> send_alerts(site=site)
 
     shops = list_shops()
     sites = list_sites(shops)

@@ -3,7 +3,7 @@ order: 105
 filters:
 - site
 - name: Product
-  dataset: listed_variants
+  dataset: product_choices
   column: listing
   follows: [Site]
   requiredFirst: true
@@ -33,8 +33,9 @@ rows:
     y_axis_format: ",.2f"
     xscale_interval: 1
     yscale_interval: 1
-    left_margin: auto
-    bottom_margin: auto
+    left_margin: 25
+    bottom_margin: 25
+    xAxisLabelRotation: 30
 - - title: Price history of the ten variants that moved most
     dataset: variant_days
     viz_type: echarts_timeseries_line
