@@ -139,8 +139,9 @@ class Corpus:
             yield Example(stored["label"], views, *details, is_rule_labelled=stored["labelled_by"] not in _PEOPLE)
 
     def _list(self, wanted: Document, order: list[tuple[str, int]], limit: int) -> list[CorpusPage]:
+        unset: Document = dict.fromkeys(_LISTED) | {"has_screenshot": False}
         return [
-            CorpusPage(**dict.fromkeys(_LISTED) | {"id": page.pop("_id"), "has_screenshot": False} | page)
+            CorpusPage(**unset | {"id": page.pop("_id")} | page)
             for page in self._pages.find(wanted, _LISTED, sort=order, limit=limit)
         ]
 

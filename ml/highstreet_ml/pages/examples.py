@@ -44,7 +44,7 @@ def weights_of(examples: Sequence[Example]) -> NDArray[np.float64]:
     weights = np.array([alike[example.shop, example.label] ** -0.5 for example in examples])
     labels = labels_of(examples)
     weights /= np.bincount(labels, weights)[labels]
-    return weights / weights.mean()
+    return np.asarray(weights / weights.mean())
 
 
 def missing_classes(examples: Sequence[Example], least: int = 1) -> list[PageClass]:

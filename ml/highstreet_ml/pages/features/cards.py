@@ -43,7 +43,7 @@ def _groups(outline: Outline, has_parts: Callable[[Block], bool]) -> list[Group]
 
 
 def _ancestry(blocks: list[Block], index: int) -> tuple[str, ...]:
-    tags = []
+    tags: list[str] = []
     while index and len(tags) < 60:
         tags.append(blocks[index].tag)
         index = blocks[index].parent

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from lightning_fabric.plugins.environments import LightningEnvironment
 from pytorch_lightning import Trainer
 from pytorch_lightning.callbacks import ModelCheckpoint
-from pytorch_lightning.plugins.environments import LightningEnvironment
 from torch import nn
 
 from highstreet_ml.pages.examples import Example
