@@ -112,8 +112,8 @@ def audience_on_dashboard(browser, stack, site):
     tab.set_default_timeout(WAIT_MS)
     charts = visit_dashboard(tab, "pages", site)
     tab.context.close()
-    [audience] = [chart for chart in charts if chart.chart.startswith("Audience")]
-    return {row["label"]: row["views"] for row in audience.rows if row["views"]}
+    [views] = [chart for chart in charts if chart.chart.startswith("Views by page type")]
+    return {row["label"]: row["views"] for row in views.rows if row["views"]}
 
 
 def colours_under_clicks(page):
