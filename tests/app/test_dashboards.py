@@ -191,6 +191,7 @@ def test_the_analyst_can_change_neither_connections_nor_our_assets(analyst, tmp_
 
 def test_an_edit_in_superset_survives_a_restart_and_is_exported_into_its_file(stack, tmp_path):
     folder = shutil.copytree(FOLDER, tmp_path / "superset")
+    publish_dashboards(stack)  # a kept stack may hold older files
     with SupersetClient(stack) as superset:
         chart = superset.find("chart", slice_name="Exits by last click")
         parameters = json.loads(chart["params"]) | {"row_limit": 77}
