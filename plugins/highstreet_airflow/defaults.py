@@ -6,14 +6,19 @@ from typing import Any
 
 HEAVY_POOL = "highstreet_heavy"  # crawls, prices and training, which must leave slots free for the micro-batch
 GRAPH_POOL = "highstreet_graph"  # one slot, since a backfill ignores max_active_runs
+EARLIEST_BACKFILL = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def dag_defaults(
-    *, tags: list[str], task_timeout: timedelta = timedelta(hours=6), retry_delay: timedelta = timedelta(minutes=1)
+    *,
+    tags: list[str],
+    start_date: datetime | None = EARLIEST_BACKFILL,
+    task_timeout: timedelta = timedelta(hours=6),
+    retry_delay: timedelta = timedelta(minutes=1),
 ) -> dict[str, Any]:
     """Arguments for `@dag`."""
     return {
-        "start_date": datetime(2000, 1, 1, tzinfo=UTC),
+        "start_date": start_date,
         "catchup": False,
         "max_active_runs": 1,
         "tags": ["highstreet", *tags],

@@ -1,4 +1,6 @@
-sql: SELECT site, goal, place FROM product_goals
-columns: {site: VARCHAR, goal: VARCHAR, place: BIGINT}
-metrics:
-  place: MIN(place)
+description: There is always a row, since a required filter with no choice blocks a dashboard.
+sql: |
+  SELECT coalesce(goal, none) AS goal, coalesce(place, 0) AS place
+  FROM (SELECT '(no products yet)' AS none) LEFT JOIN product_goals ON site = {{ scope('site') }}
+columns: {goal: VARCHAR, place: BIGINT}
+metrics: {place: MIN(place)}
