@@ -5,7 +5,9 @@ UV_INSTALL := $(BIN)/uv --system-certs pip install --python .venv --compile-byte
 
 .PHONY: install demo test lint chromium
 
+# Every task and command is a new process, which would compile these again where Python may not write bytecode.
 install: .venv/installed-all chromium
+	@$(BIN)/python -m compileall -q app core crawler graph ingestion ml plugins warehouse
 
 demo: install
 	$(BIN)/highstreet demo

@@ -28,7 +28,7 @@ from highstreet_airflow.timetables import BackfillOnlyTimetable
 
 
 @dag(
-    **dag_defaults(tags=["clickstream"]),
+    **dag_defaults(tags=["clickstream"], start_date=datetime(2000, 1, 1, tzinfo=UTC)),
     schedule=BackfillOnlyTimetable("@daily", timezone="UTC"),
     doc_md=__doc__,
     params={

@@ -27,7 +27,7 @@ from highstreet_airflow.defaults import HEAVY_POOL, dag_defaults
 
 
 @dag(
-    **dag_defaults(tags=["prices"], start_date=None),  # a new installation waits for its first night
+    **dag_defaults(tags=["prices"]),
     schedule=CronTriggerTimetable("0 1 * * *", timezone="UTC", run_immediately=timedelta(0)),
     doc_md=__doc__,
     params={

@@ -28,7 +28,7 @@ PRICE_DASHBOARDS = ("prices", "variants", "price-and-conversion", "crawl-health"
 
 
 @dag(
-    **dag_defaults(tags=["prices", "dashboards"], start_date=None),  # a new installation waits for a night
+    **dag_defaults(tags=["prices", "dashboards"]),
     schedule=AssetOrTimeSchedule(timetable=NIGHTLY, assets=PRICES_RECORDED),
     doc_md=__doc__,
     params={"rebuild": Param(False, type="boolean", description="Rebuild every shop's price tables.")},

@@ -1,22 +1,21 @@
 """What every DAG has in common: retries, timeouts and failure alerts."""
 
 import os
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 HEAVY_POOL = "highstreet_heavy"  # crawls, prices and training, which must leave slots free for the micro-batch
 GRAPH_POOL = "highstreet_graph"  # one slot, since a backfill ignores max_active_runs
-EARLIEST_BACKFILL = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def dag_defaults(
     *,
     tags: list[str],
-    start_date: datetime | None = EARLIEST_BACKFILL,
+    start_date: datetime | None = None,
     task_timeout: timedelta = timedelta(hours=6),
     retry_delay: timedelta = timedelta(minutes=1),
 ) -> dict[str, Any]:
-    """Arguments for `@dag`."""
+    """Arguments for `@dag`. Without a `start_date`, a new installation waits for each DAG's next turn."""
     return {
         "start_date": start_date,
         "catchup": False,
