@@ -13,7 +13,7 @@ demo: install
 	$(BIN)/highstreet demo
 
 test: install lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --durations 10
 
 lint: .venv/installed-all
 	$(BIN)/ruff check

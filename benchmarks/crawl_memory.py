@@ -1,6 +1,6 @@
 """Memory of a crawl, browser included, over many rendered pages of which some never load or never stop.
 
-The default of 2,000 pages takes about a quarter of an hour.
+The default gives 2,000 rendered pages beside the faulty ones.
 """
 
 import argparse
@@ -35,21 +35,25 @@ class FaultyShop(ScriptShop):
         return super().__call__(request)
 
 
-def _measure() -> tuple[float, int]:
-    """The proportional set size of all child processes in MiB, and how many are Chromium's renderers."""
-    size_bytes = renderers = 0
+def _measure() -> tuple[float, int, float]:
+    """In MiB, all child processes and Playwright's driver alone; and how many are Chromium's renderers.
+
+    Programs' own files are left out: the share of them that counts would change with whatever else runs them.
+    """
+    size_bytes = renderers = driver_bytes = 0
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
-            memory = process.memory_full_info()
-            size_bytes += getattr(memory, "pss", memory.uss)
+            memory = process.memory_info()
+            size_bytes += memory.rss - memory.shared
+            driver_bytes += (memory.rss - memory.shared) * ("run-driver" in process.cmdline())
             renderers += "--type=renderer" in " ".join(process.cmdline())
-    return size_bytes / 2**20, renderers
+    return size_bytes / 2**20, renderers, driver_bytes / 2**20
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=2_000)
-    pages, samples = parser.parse_args().pages, list[tuple[int, float, int]]()
+    parser.add_argument("--pages", type=int, default=2_100)
+    pages, samples = parser.parse_args().pages, list[tuple[int, float, int, float]]()
 
     def note(counts: CrawlCounts) -> None:
         if counts.rendered >= (samples[-1][0] if samples else 0) + 5:
@@ -66,7 +70,8 @@ def main() -> None:
     for fifth in range(5):
         part = samples[fifth * len(samples) // 5 : (fifth + 1) * len(samples) // 5]
         size_mib, renderers = statistics.median(one[1] for one in part), max(one[2] for one in part)
-        print(f"up to page {part[-1][0]:5}: median {size_mib:4.0f} MiB, at most {renderers} renderer processes")
+        driver_mib = statistics.median(one[3] for one in part)
+        print(f"to page {part[-1][0]:5}: median {size_mib:.0f} MiB (driver {driver_mib:.0f}), {renderers} renderers")
     print(f"processes left afterwards: {len(psutil.Process().children(recursive=True))}")
 
 

@@ -6,7 +6,7 @@ Every hour, four tasks that do not depend on each other's success.
 |---|---|
 | `expire` | Removes Events from Neo4j and rows from the lake that are past their retention. The warehouse keeps all. |
 | `compact` | Merges the small files that minute batches leave, and deletes those that no table uses any more. |
-| `clean_airflow` | Removes old runs and task logs of Highstreet's DAGs. |
+| `clean_airflow` | Removes Highstreet's old task logs, and old runs if `HIGHSTREET_AIRFLOW_DATABASE` is set. |
 | `check` | Fails if the lake, the graph and the warehouse disagree, if they are stale, or if Kafka lost records. |
 
 A failed `check` says why in its log, and `highstreet check` runs it by hand.

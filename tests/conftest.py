@@ -26,6 +26,15 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel, one worker takes every module that needs the stack. The test that kills its servers goes last."""
+    with_stack = {item.path for item in items if "_start" in item.fixturenames}
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("stack" if item.path in with_stack else item.path.stem))
+    items.sort(key=lambda item: item.path.name == "test_faults.py" and item.path in with_stack)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
     """No test reaches the developer's own home or servers through the environment."""

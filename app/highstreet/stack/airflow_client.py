@@ -12,6 +12,7 @@ from highstreet_core.errors import UserError
 from highstreet_core.settings import Settings
 
 _POLL_S = 1.0
+_TRIES = 3  # on SQLite, Airflow answers 500 and changes nothing when it finds the database locked
 _PARSE_TIMEOUT_S = 180
 
 
@@ -75,7 +76,9 @@ class AirflowClient:
 
     def request(self, method: str, path: str, **options: Any) -> Any:
         """Any call under /api/v2, with httpx's options. Returns the answer's JSON."""
-        response = self._send(method, path, **options)
+        for _ in range(_TRIES):
+            if (response := self._send(method, path, **options)).status_code != httpx.codes.INTERNAL_SERVER_ERROR:
+                break
         if response.is_error:
             detail = " ".join(response.text.split())[:300]
             raise UserError(f"Airflow answered {method} {path} with {response.status_code}: {detail}")

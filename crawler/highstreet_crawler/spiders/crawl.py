@@ -29,6 +29,9 @@ _LOCK_WAIT_S = 5
 
 log = logging.getLogger(__name__)
 
+# Playwright's driver runs on Node, which lets its heap grow for as long as it sees room on the machine.
+_DRIVER_HEAP = {"NODE_OPTIONS": "--max-semi-space-size=2 --max-old-space-size=512"}
+
 
 def crawl_shop(
     shop: Shop,
@@ -101,7 +104,7 @@ def _worker(folder: Path, lock: int, chromium: Path | None) -> Iterator[subproce
             stdout=subprocess.PIPE,
             stderr=errors,
             pass_fds=[lock],
-            env=os.environ | ({"HIGHSTREET_CHROMIUM": str(chromium)} if chromium else {}),
+            env=_DRIVER_HEAP | dict(os.environ) | ({"HIGHSTREET_CHROMIUM": str(chromium)} if chromium else {}),
             start_new_session=True,  # Ctrl-C is for the caller: the worker would record it as its pages' failure
         )
     with suppress(BrokenPipeError), worker:

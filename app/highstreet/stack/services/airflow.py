@@ -21,6 +21,9 @@ _POOLS = {
     "highstreet_graph": (1, "Replays into the graph"),
 }
 _SLOTS_OUTSIDE_POOLS = 3
+# The API server writes its audit log on its event loop. If another request holds SQLite's lock just then, that one
+# cannot commit, and the whole server stands still until the first gives up. Tasks outwait it and try again.
+_API_LOCK_WAIT_S = 4
 
 # An AIRFLOW__SECTION__KEY variable of the user's replaces one of these.
 _TUNING = {
@@ -36,6 +39,7 @@ _TUNING = {
     "dag_processor.print_stats_interval": "0",
     "logging.colored_console_log": "False",
     "scheduler.scheduler_idle_sleep_time": "0.5",
+    "workers.execution_api_timeout": "30",
 }
 
 
@@ -54,7 +58,7 @@ class Airflow(Service):
             "airflow_url": self.url,
             "airflow_user": "admin",
             "airflow_password": self._password("admin"),
-            "airflow_database": self._database_url,
+            "airflow_database": self._database_url(),
         }
 
     def logins(self) -> list[Login]:
@@ -62,8 +66,9 @@ class Airflow(Service):
 
     def processes(self) -> list[Process]:
         environment = self._environment()
+        impatient = _as_variables({"database.sql_alchemy_conn": self._database_url(_API_LOCK_WAIT_S)})
         return [
-            Process(_airflow("api-server"), environment, (self.home.port(self.port),)),
+            Process(_airflow("api-server"), environment | impatient, (self.home.port(self.port),)),
             Process(_airflow("scheduler", "--skip-serve-logs"), environment),
             Process(_airflow("dag-processor"), environment),
         ]
@@ -82,9 +87,8 @@ class Airflow(Service):
             for name, (slots, description) in _POOLS.items():
                 airflow.ensure_pool(name, slots, description)
 
-    @property
-    def _database_url(self) -> str:
-        return f"sqlite:///{self.folder / 'airflow.db'}?timeout=60"
+    def _database_url(self, lock_wait_s: int = 60) -> str:
+        return f"sqlite:///{self.folder / 'airflow.db'}?timeout={lock_wait_s}"
 
     def _migrate(self) -> None:
         run_step(
@@ -123,7 +127,7 @@ class Airflow(Service):
             "core.simple_auth_manager_all_admins": "False",
             "core.simple_auth_manager_passwords_file": str(self.folder / "passwords.json"),
             "core.simple_auth_manager_users": ",".join(f"{user}:{user}" for user in _USERS),
-            "database.sql_alchemy_conn": self._database_url,
+            "database.sql_alchemy_conn": self._database_url(),
         }
 
     def _password(self, user: str) -> str:
