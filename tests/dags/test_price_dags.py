@@ -123,6 +123,6 @@ def test_six_shops_reach_superset_while_a_click_reaches_the_warehouse(stack, sit
     charts = {chart.chart: chart.rows for slug in slugs for chart in visit_dashboard(tab, slug, site_name)}
     assert charts["Variants listed"] == [{"variants": len(truth)}]
     assert {cell["lowest"] for cell in charts["Lowest price by two options"]} & {float(each[2]) for each in truth}
-    assert {row["shop"]: row["status"] for row in charts["Each shop's latest run"]} == dict.fromkeys(
-        shops, "complete"
-    ) | {"failing": "failed", "blocking": "blocked"}
+    cut_short = dict.fromkeys(("own", "slow", "slower"), "partial")  # their blogs are longer than `max_pages`
+    statuses = cut_short | {"scripted": "complete", "failing": "failed", "blocking": "blocked"}
+    assert {row["shop"]: row["status"] for row in charts["Each shop's latest run"]} == statuses
