@@ -9,7 +9,8 @@ import pytest
 from highstreet_core.errors import UserError
 from highstreet_warehouse.health.store import write_health
 from highstreet_warehouse.rendering import write_csv, write_table
-from highstreet_warehouse.reports import Request, all_reports, run_report
+from highstreet_warehouse.reports import Request, run_report
+from highstreet_warehouse.usage.reports import REPORTS
 from highstreet_warehouse.usage.store import Usage
 from highstreet_warehouse.warehouse import Warehouse
 from tests.warehouse.oracle import Oracle
@@ -59,8 +60,7 @@ def test_a_mistake_is_named(folder, name, options, message):
 
 
 def test_a_site_without_events_has_empty_figures(folder):
-    usage_reports = [name for name, report in all_reports().items() if "device" in report.options]
-    results = {name: run_report(Warehouse(folder), name, Request("new")) for name in usage_reports}
+    results = {report.name: run_report(Warehouse(folder), report.name, Request("new")) for report in REPORTS}
     assert results["summary"]["events"] == 0
     assert [row["sessions"] for row in results["funnel"]] == [0] * 7
     assert results["audience"] == results["paths"] == results["exits"] == []
