@@ -14,7 +14,7 @@ filters:
 rows:
 - - {title: Products with a rival price, dataset: opportunities, viz_type: big_number_total, metric: compared, height: 16}
   - {title: Undercut, dataset: opportunities, viz_type: big_number_total, metric: undercut, height: 16}
-  - {title: Undercut and converting worse, dataset: opportunities, viz_type: big_number_total, metric: flagged, height: 16}
+  - {title: Converting worse since, dataset: opportunities, viz_type: big_number_total, metric: flagged, height: 16}
   - {title: Sold by rivals only, dataset: not_sold, viz_type: big_number_total, metric: products, height: 16}
 - - title: Our products, by what is at stake
     description: >-
@@ -37,7 +37,6 @@ rows:
     limit: 3
     timeseries_limit_metric: place
     order_desc: false
-    seriesType: end
     y_axis_format: +.0%
   - title: Conversion of the first three products
     dataset: product_trend

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+import msgspec
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from highstreet_crawler.reading.currencies import SIGNS
@@ -25,8 +26,7 @@ _LONE_SIGNS = frozenset(sign for sign in SIGNS if not (sign.isascii() and sign.i
 Attributes = dict[str, str | None]
 
 
-@dataclass(slots=True)
-class Block:
+class Block(msgspec.Struct, gc=False):
     """An element. The counts include its descendants, which are the blocks up to `end`."""
 
     tag: str
@@ -44,8 +44,7 @@ class Block:
         return self.attributes.get(attribute) or ""
 
 
-@dataclass(slots=True)
-class Text:
+class Text(msgspec.Struct, gc=False):
     text: str
     block: int
     is_price: bool  # a price that stands by itself, not one in a sentence
