@@ -27,9 +27,10 @@ class Trees:
     def probabilities(self, rows: ArrayLike) -> NDArray[np.float64]:
         measures = np.asarray(rows, np.float32)
         nodes = np.tile(self.roots, (len(measures), 1))
-        for _ in range(int(self.depth)):
-            goes_right = np.take_along_axis(measures, self.features[nodes], axis=1) > self.thresholds[nodes]
-            nodes = self.children[nodes, goes_right.astype(np.intp)]
+        row_starts = np.arange(len(measures))[:, None] * measures.shape[1]
+        for _ in range(int(self.depth)):  # `take` reads an array as flat, and is quicker than indexing it
+            goes_right = measures.take(row_starts + self.features.take(nodes)) > self.thresholds.take(nodes)
+            nodes = self.children.take(2 * nodes + goes_right)
         total = self.values[nodes].sum(axis=1, dtype=np.float64)
         return softmax(total) if self.is_boosted else np.asarray(total / total.sum(axis=1, keepdims=True))
 

@@ -110,7 +110,7 @@ def _check_is_html(html: str) -> None:
 
 def _is_too_deep(html: str) -> bool:
     """Estimated from the text, leaving out scripts and the tags that need no end tag."""
-    if html.count("<") - html.count("</") <= MAX_DEPTH:
+    if (tags := html.count("<")) <= MAX_DEPTH or tags - html.count("</") <= MAX_DEPTH:
         return False
     steps = (-1 if closes else 1 for closes, name in _NESTING_TAG.findall(html) if name)
     return max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_DEPTH

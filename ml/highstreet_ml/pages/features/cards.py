@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache, partial
 
 from highstreet_ml.pages.features.outline import Block, Outline
 
@@ -36,15 +37,16 @@ def _groups(outline: Outline, has_parts: Callable[[Block], bool]) -> list[Group]
     complete = [index for index, block in enumerate(blocks) if has_parts(block)]
     wrappers = {blocks[index].parent for index in complete}
     groups: dict[tuple[str, ...], Group] = defaultdict(list)
+    ancestry = cache(partial(_ancestry, blocks))  # cards come in rows under one parent
     for index in complete:
         if index not in wrappers and blocks[index].chars <= MAX_CARD_CHARS:
-            groups[_ancestry(blocks, index)].append(index)
+            groups[blocks[index].tag, *ancestry(blocks[index].parent)].append(index)
     return sorted((group for group in groups.values() if len(group) >= MIN_CARDS), key=len, reverse=True)
 
 
 def _ancestry(blocks: list[Block], index: int) -> tuple[str, ...]:
     tags: list[str] = []
-    while index and len(tags) < 60:
+    while index and len(tags) < 59:
         tags.append(blocks[index].tag)
         index = blocks[index].parent
     return tuple(tags)

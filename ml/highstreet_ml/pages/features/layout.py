@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from itertools import accumulate
 from math import log1p
 
@@ -51,7 +52,7 @@ class _Layout:
     def prose(self) -> dict[str, float]:
         prose = [text for text in self.texts if len(text.text) >= _PROSE_CHARS]
         opening = [text for text in self.texts if text.block >= self.heading][:40]
-        images = self.blocks[0].images
+        images, tags = self.blocks[0].images, Counter([block.tag for block in self.blocks])
         return {
             "chars": log1p(self.chars),
             "paragraphs": log1p(len(prose)),
@@ -62,9 +63,9 @@ class _Layout:
             "chars_per_block": log1p(self.chars / len(self.blocks)),
             "images": log1p(images),
             "chars_per_image": log1p(self.chars / (images + 1)),
-            "subheadings": log1p(sum(block.tag in ("h2", "h3") for block in self.blocks)),
-            "table_rows": log1p(sum(block.tag in ("tr", "dt") for block in self.blocks)),
-            "code": log1p(sum(block.tag in ("pre", "code") for block in self.blocks)),
+            "subheadings": log1p(tags["h2"] + tags["h3"]),
+            "table_rows": log1p(tags["tr"] + tags["dt"]),
+            "code": log1p(tags["pre"] + tags["code"]),
         }
 
     def heading_signals(self, title: str) -> dict[str, float]:

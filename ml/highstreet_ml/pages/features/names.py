@@ -1,7 +1,7 @@
 """The words in a page's classes and ids. Themes are written in English whatever language the shop speaks."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import pairwise, product
 from math import log1p
@@ -37,12 +37,11 @@ _THEME_OF = {term: theme for theme, terms in _THEMES.items() for term in terms.s
 
 def count_names(outline: Outline) -> Counter[str]:
     """Each class and id, as words with spaces between them."""
-    written = Counter(block.names for block in outline.blocks if block.names)
-    names: Counter[str] = Counter()
-    for text, count in written.items():
+    names: defaultdict[str, int] = defaultdict(int)
+    for text, count in Counter([block.names for block in outline.blocks]).items():
         for name in text.split()[:40]:
             names[_as_words(name[:80])] += count
-    return names
+    return Counter(names)
 
 
 def name_signals(names: Counter[str], outline: Outline) -> dict[str, float]:
