@@ -137,7 +137,7 @@ def _cell(slug: str, node: Asset, row: list[Asset], assets: dict[str, Asset], so
     if node["type"] == "MARKDOWN":
         return Markdown(markdown=meta.get("code", ""), **size)
     chart = assets[meta["uuid"]]
-    defaults = {"annotation_layers": []} | sources.shared.chart_defaults.get(chart["viz_type"], {})
+    defaults: dict[str, Any] = {"annotation_layers": []} | sources.shared.chart_defaults.get(chart["viz_type"], {})
     parameters = {
         key: value
         for key, value in chart["params"].items()
