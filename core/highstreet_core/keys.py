@@ -12,6 +12,11 @@ def key_of(*parts: object) -> int:
     return int.from_bytes(blake2b(_encode(parts), digest_size=8).digest(), "big", signed=True)
 
 
+def hex_key_of(*parts: object) -> str:
+    """The same key as 16 hexadecimal digits, for an id in an address or a folder's name."""
+    return key_of(*parts).to_bytes(8, signed=True).hex()
+
+
 def user_key(site: str, user: str) -> int:
     return key_of("user", site, user)
 

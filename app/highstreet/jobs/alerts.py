@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from highstreet_core.keys import key_of
+from highstreet_core.keys import hex_key_of
 from highstreet_core.mongo import open_database
 from highstreet_core.settings import Settings
 from highstreet_core.sites import Site
@@ -45,12 +45,6 @@ def _current_alerts(settings: Settings, site: Site) -> list[Alert]:
         "since": datetime.now(UTC) - NEWS_FOR,
     }
     return [
-        Alert(
-            f"{key_of(site.site, row['kind'], row['about']) % 2**64:016x}",
-            row["kind"],
-            row["shop"],
-            row["url"],
-            row["text"],
-        )
+        Alert(hex_key_of(site.site, row["kind"], row["about"]), row["kind"], row["shop"], row["url"], row["text"])
         for row in Warehouse(settings.warehouse).query(_ALERTS, values).to_pylist()
     ]

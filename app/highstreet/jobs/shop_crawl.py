@@ -7,7 +7,7 @@ from highstreet.jobs.page_corpus import SAMPLE_PAGES, SCREENSHOTS, add_crawl
 from highstreet.jobs.page_model import current_model_file
 from highstreet.jobs.pending_runs import PendingRuns
 from highstreet.jobs.shops import get_shop
-from highstreet_core.keys import key_of
+from highstreet_core.keys import hex_key_of
 from highstreet_core.mongo import open_database
 from highstreet_core.offers import Product
 from highstreet_core.settings import Settings
@@ -26,7 +26,7 @@ def crawl(settings: Settings, site: str, shop: str, observed_at: datetime | None
     result = crawl_shop(
         config,
         load_model(current_model_file(settings)),
-        settings.home / "crawls" / site / key_of(shop).to_bytes(8, signed=True).hex(),
+        settings.home / "crawls" / site / hex_key_of(shop),
         chromium=settings.chromium,
         sample_pages=SAMPLE_PAGES,
         screenshots=SCREENSHOTS,

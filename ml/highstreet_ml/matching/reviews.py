@@ -7,7 +7,7 @@ import msgspec
 from pymongo import UpdateOne
 
 from highstreet_core.errors import UserError
-from highstreet_core.keys import key_of
+from highstreet_core.keys import hex_key_of
 from highstreet_core.mongo import Document, MongoDatabase
 
 
@@ -38,7 +38,7 @@ class Reviews:
         proposed_at = datetime.now(UTC)
         updates = [
             UpdateOne(
-                {"_id": f"{key_of(site, own.url, rival.shop, rival.url) % 2**64:016x}"},
+                {"_id": hex_key_of(site, own.url, rival.shop, rival.url)},
                 {
                     "$set": msgspec.to_builtins({"site": site, "own": own, "rival": rival, "score": score})
                     | {"proposed_at": proposed_at},
