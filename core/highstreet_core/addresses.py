@@ -62,6 +62,16 @@ def parse_address(url: str, *, hash_mode: bool = False) -> Address:
     )
 
 
+def is_web_address(url: str) -> bool:
+    """Whether it is http or https, with a host and port that could be connected to."""
+    try:
+        parts = urlsplit(url)
+        has_host = bool(parts.hostname) and " " not in parts.netloc and parts.port != 0
+    except ValueError:
+        return False
+    return has_host and parts.scheme in ("http", "https")
+
+
 def is_tracking_parameter(name: str) -> bool:
     name = name.lower()
     return name.startswith("utm_") or name in CLICK_IDS

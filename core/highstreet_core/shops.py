@@ -1,10 +1,11 @@
 """The shops whose prices a site follows."""
 
-from urllib.parse import urlsplit
-
 from pydantic import Field, field_validator
 
+from highstreet_core.addresses import is_web_address
 from highstreet_core.config_model import ConfigModel, Name, Texts
+
+SELECTOR_FIELDS = ("name", "price", "list_price", "availability", "sku", "gtin", "mpn", "brand", "image")
 
 
 class Shop(ConfigModel):
@@ -27,7 +28,13 @@ class Shop(ConfigModel):
     @classmethod
     def _are_web_addresses(cls, urls: list[str]) -> list[str]:
         for url in urls:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname:
+            if not is_web_address(url):
                 raise ValueError(f"{url!r} is not an http or https address")
         return urls
+
+    @field_validator("selectors")
+    @classmethod
+    def _name_fields(cls, selectors: dict[str, str]) -> dict[str, str]:
+        if unknown := [field for field in selectors if field not in SELECTOR_FIELDS]:
+            raise ValueError(f"{unknown[0]!r} is not one of {', '.join(SELECTOR_FIELDS)}")
+        return selectors

@@ -30,6 +30,8 @@ goals: {{buy: [A, {{page: A, click: "button#buy"}}, {{event: purchase}}]}}
         ("patterns: {L: &x [a], M: *x}", "line 3: a value that starts with . needs quotes"),
         ("timezone: Mars", "timezone: 'Mars' is not a time zone"),
         ("rivals: [{name: a, seeds: ftp://a}]", "rivals.0.seeds"),
+        ("rivals: [{name: a, seeds: 'https://a.example:80a/'}]", "rivals.0.seeds: .* is not an http"),
+        ("rivals: [{name: a, seeds: 'https://a', selectors: {prize: b}}]", "selectors: 'prize' is not one of name, "),
     ],
 )
 def test_a_mistake_is_refused_with_its_place(text, message):

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import typer
 from pydantic import ValidationError
 
+from highstreet_core.addresses import is_web_address
 from highstreet_core.errors import UserError, describe_invalid
 from highstreet_core.offers import Product
 from highstreet_core.shops import Shop
@@ -114,14 +115,9 @@ def write_prices(products: Iterable[str | Product], shop: Shop, output: "Output"
 def _by_host(urls: list[str]) -> dict[str, list[str]]:
     hosts: dict[str, list[str]] = {}
     for url in dict.fromkeys(url.strip() for url in urls):
-        try:
-            parts = urlsplit(url)
-            is_web_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_web_address = False
-        if not is_web_address:
+        if not is_web_address(url):
             raise UserError(f"{url!r} is not an http or https address")
-        hosts.setdefault(parts.netloc.rpartition("@")[2].lower(), []).append(url)
+        hosts.setdefault(urlsplit(url).netloc.rpartition("@")[2].lower(), []).append(url)
     return hosts
 
 

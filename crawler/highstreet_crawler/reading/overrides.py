@@ -6,6 +6,8 @@ from typing import Any
 from selectolax.lexbor import LexborNode, SelectolaxError
 
 from highstreet_core.errors import UserError
+from highstreet_core.offers import Availability
+from highstreet_core.shops import SELECTOR_FIELDS
 from highstreet_crawler.reading import words
 from highstreet_crawler.reading.currencies import Locale
 from highstreet_crawler.reading.money import find_prices, parse_amount, parse_stated_amount
@@ -13,13 +15,11 @@ from highstreet_crawler.reading.page import Page
 from highstreet_crawler.reading.stated import availability_of
 from highstreet_crawler.reading.text import PageText
 
-FIELDS = ("name", "price", "list_price", "availability", "sku", "gtin", "mpn", "brand", "image")
-
 
 def selected_fields(page: Page, locale: Locale, selectors: Mapping[str, str]) -> dict[str, Any]:
     """The value of each field whose selector finds something."""
     fields: dict[str, Any] = {}
-    for field in FIELDS:
+    for field in SELECTOR_FIELDS:
         node = _select(page, field, selectors[field]) if field in selectors else None
         if node is None:
             continue
@@ -30,18 +30,17 @@ def selected_fields(page: Page, locale: Locale, selectors: Mapping[str, str]) ->
             amount = parse_stated_amount(text, locale) if stated else parse_amount(text, locale)
             fields |= {field: prices[0].amount, "currency": prices[0].currency} if prices else {field: amount}
         elif field == "availability":
-            text = node.attrs.get("href") or text
-            shown = (
-                "out of stock"
-                if words.OUT_OF_STOCK.search(text)
-                else "in stock"
-                if words.IN_STOCK.search(text)
-                else text
-            )
-            fields[field] = availability_of(shown)
+            fields[field] = _availability(node.attrs.get("href") or text)
         else:
             fields[field] = " ".join(text.split()) or None
     return fields
+
+
+def _availability(text: str) -> Availability | None:
+    """In a shopper's words, or else in schema.org's."""
+    if words.OUT_OF_STOCK.search(text):
+        return "OutOfStock"
+    return "InStock" if words.IN_STOCK.search(text) else availability_of(text)
 
 
 def _select(page: Page, field: str, selector: str) -> LexborNode | None:

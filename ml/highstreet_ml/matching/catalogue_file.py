@@ -13,6 +13,7 @@ from xml.etree.ElementTree import ParseError
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
+from highstreet_core.addresses import is_web_address
 from highstreet_core.errors import UserError
 from highstreet_core.offers import Availability, Offer, Product
 from highstreet_core.tables import Row, Table, find_decimal_mark, parse_decimal, parse_time
@@ -114,10 +115,9 @@ def _is_on_sale(row: Row) -> bool:
 
 
 def _product_url(url: str) -> str:
-    scheme = urlsplit(url).scheme
-    if scheme not in ("http", "https"):
+    if not is_web_address(url):
         raise ValueError(f"{url!r} is not an http or https address")
-    return f"{scheme}://{product_address(url)}"
+    return f"{urlsplit(url).scheme}://{product_address(url)}"
 
 
 def _product_of(url: str, variants: list[tuple[Row, Offer]]) -> Product:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
-from urllib.parse import urlsplit
 
+from highstreet_core.addresses import is_web_address
 from highstreet_core.errors import UserError
 from highstreet_core.offers import PageClass
 from highstreet_core.tables import Row, Table
@@ -114,11 +114,6 @@ def saved_examples(
 
 def _web_address(text: str) -> str:
     url = text if "://" in text else f"https://{text}"
-    try:
-        parts = urlsplit(url)
-        is_valid = parts.scheme in ("http", "https") and parts.hostname and " " not in parts.netloc and parts.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid:
+    if not is_web_address(url):
         raise UserError(f"{text[:100]!r} is not an http or https address")
     return url
