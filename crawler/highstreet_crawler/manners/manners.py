@@ -59,11 +59,6 @@ class Manners:
         await self._client.aclose()
         await self._proxy.stop()
 
-    @property
-    def waiting(self) -> int:
-        """How many of the browser's requests are waiting for their turn."""
-        return len(self.router.waiting)
-
     def raise_if_blocked(self) -> None:
         self.rules.raise_if_blocked()
 

@@ -33,12 +33,6 @@ _MPN = _after_label(words.MPN_LABEL, r"(?=[^\n\t]*\d)[^\n\t]{2,40}(?=[\n\t]|\Z)"
 _BRAND = _after_label(words.BRAND_LABEL, r"(?<=[:\n\t\u200e])\s?[^\n\t:]{2,40}(?=[\n\t]|\Z)")
 
 
-def sku_in(text: str) -> str | None:
-    """The code after a label such as "SKU" or "Art.-Nr."."""
-    found = _SKU.search(f"\n{text}")
-    return found[1] if found else None
-
-
 def shown_sku(layout: Layout) -> str | None:
     if labelled := next(_labelled(layout, _SKU), None):
         return labelled
