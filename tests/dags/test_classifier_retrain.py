@@ -79,12 +79,12 @@ def test_a_better_model_is_promoted_a_worse_one_refused_and_the_crawl_needs_no_t
         corpus = fill_corpus(settings)
         assert run() == ["gpu", "success"]
         better = registry.versions()[1].trial
-        assert (better.macro_f1 > better.rival_macro_f1, registry.current()) == (True, 1)
+        assert (better.macro_f1 > better.previous_macro_f1, registry.current()) == (True, 1)
 
         mislabel_all_but(corpus, better.held_out_shops)
         assert run() == ["gpu", "success"]
         worse = registry.versions()[2].trial
-        assert (worse.macro_f1 < worse.rival_macro_f1, worse.rival_version, registry.current()) == (True, 1, 1)
+        assert (worse.macro_f1 < worse.previous_macro_f1, worse.previous_version, registry.current()) == (True, 1, 1)
         assert worse.held_out_shops == better.held_out_shops
 
     assert current_model_file(settings).name.startswith("1-")

@@ -44,8 +44,8 @@ def retrain(settings: Settings) -> ModelVersion:
             held_out_pages=len(held_out),
             held_out_shops=sorted({example.shop for example in held_out}),
             macro_f1=score_model(candidate, held_out).macro_f1,
-            rival_version=current_version,
-            rival_macro_f1=score_model(current, held_out).macro_f1,
+            previous_version=current_version,
+            previous_macro_f1=score_model(current, held_out).macro_f1,
         )
         version = registry.record(trial, candidate.to_bytes())
         shutil.rmtree(settings.home / "checkpoints", ignore_errors=True)

@@ -16,10 +16,10 @@ _ELSEWHERE_NAME = re.compile(
     r"|modal|dialog|popup\w*|popover|tooltip|product (?:card|tile|list|grid)|grid item)\b"
 )
 _WORD = re.compile(r"\w+")
-_REACH = 50_000  # characters either side of the title in which the product is looked for
-_BUTTON_REACH = 8_000
-_MAX_CARD_LENGTH = 600
-_MAX_TITLE_LENGTH = 300
+_REACH_CHARS = 50_000  # either side of the title in which the product is looked for
+_BUTTON_REACH_CHARS = 8_000
+_MAX_CARD_CHARS = 600
+_MAX_TITLE_CHARS = 300
 
 
 class Layout:
@@ -30,7 +30,7 @@ class Layout:
         self.text = PageText(page.tree.body or page.tree.create_node("body"))
         self.title = self._find_title(stated_name)
         self._around_title = set(self.title.lineage()) if self.title else set(self.text.boxes[:1])
-        self.reach = range(max(self._title_start - _REACH, 0), self._title_start + _REACH)
+        self.reach = range(max(self._title_start - _REACH_CHARS, 0), self._title_start + _REACH_CHARS)
         self._elsewhere: dict[Box, bool] = {}
 
     def own_boxes(self, box: Box) -> list[Box]:
@@ -64,7 +64,7 @@ class Layout:
             for box in self.text.boxes
             if (box.tag in ("button", "input", "a") or box.attributes.get("role") == "button")
             and 1 < box.end - box.start < 60
-            and abs(box.start - self._title_start) < _BUTTON_REACH
+            and abs(box.start - self._title_start) < _BUTTON_REACH_CHARS
             and words.BUY.search(self.text.of(box))
             and not self.is_hidden(box)
             and not self.is_elsewhere(box)
@@ -74,7 +74,7 @@ class Layout:
     def _find_title(self, stated_name: str | None) -> Box | None:
         names = [stated_name, self.page.markup.meta.get("og:title"), self.page.title]
         known = [set(_WORD.findall(name.lower())) for name in names if name]
-        short = [box for box in self.text.boxes if 1 < box.end - box.start < _MAX_TITLE_LENGTH]
+        short = [box for box in self.text.boxes if 1 < box.end - box.start < _MAX_TITLE_CHARS]
         scores = {box: 1 + self._title_score(box, known) for box in short if box.tag == "h1"}
         if max(scores.values(), default=0) < 2:
             others = (box for box in short if box.tag in ("h2", "h3") or _TITLE_NAME.search(box.names))
@@ -97,7 +97,7 @@ class Layout:
         start = self.text.text[box.start : box.start + 60].lstrip()
         if box.end - box.start > 40 and words.RELATED_HEADING.match(start) and "\n" in start:
             return len(box.node.css("h2")) <= 1
-        return box.end - box.start < _MAX_CARD_LENGTH and self._is_card(box)
+        return box.end - box.start < _MAX_CARD_CHARS and self._is_card(box)
 
     def _is_card(self, box: Box) -> bool:
         """A picture and a link to another page, in a box that has look-alikes beside it or is that link."""

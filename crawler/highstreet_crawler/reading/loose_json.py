@@ -15,7 +15,7 @@ _BAD_ESCAPE = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 _VALUE_WITH_QUOTES = re.compile(r'("\s*:\s*")(.{0,1000}?)("(?=\s*+(?:,\s*+"[@\w:-]+"\s*:|[}\]]|"[@\w]+"\s*:)))', re.S)
 _MISSING_COMMA = re.compile(r'(["\d}\]])(\s*\n\s*"[@\w]+"\s*:)')
 _MISSING_VALUE = re.compile(r'("\s*:)\s*(?=,\s*"|\})')
-_MAX_REPAIR_LENGTH = 300_000
+_MAX_REPAIR_CHARS = 300_000
 
 
 def json_at(text: str, start: int) -> Any:
@@ -29,7 +29,7 @@ def json_at(text: str, start: int) -> Any:
 def json_values(text: str) -> Iterator[Any]:
     """The objects and lists in a script, repaired where they need it."""
     position = 0
-    repairs = iter((_tidy, _mend) if len(text) <= _MAX_REPAIR_LENGTH else ())
+    repairs = iter((_tidy, _mend) if len(text) <= _MAX_REPAIR_CHARS else ())
     while start := _START.search(text, position):
         try:
             value, position = _decode(text, start.start())

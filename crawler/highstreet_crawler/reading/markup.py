@@ -15,7 +15,7 @@ Item = dict[str, Any]
 
 _VOCABULARY = re.compile(r"\A.*[/:#]")
 _LINK_ATTRIBUTE = {"a": "href", "link": "href", "img": "src", "data": "value", "input": "value", "meta": "value"}
-_MAX_TEXT_LENGTH = 300
+_MAX_TEXT_CHARS = 300
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _enclosing(node: LexborNode, scopes: dict[int, Item | None]) -> Item | None:
 
 def _property_value(node: LexborNode, attributes: dict[str, str | None]) -> str:
     stated = attributes.get("content") or attributes.get(_LINK_ATTRIBUTE.get(node.tag or "", "resource"))
-    return stated or " ".join(node.text().split())[:_MAX_TEXT_LENGTH] or attributes.get("href") or ""
+    return stated or " ".join(node.text().split())[:_MAX_TEXT_CHARS] or attributes.get("href") or ""
 
 
 def _meta_tags(tree: LexborHTMLParser) -> dict[str, str]:

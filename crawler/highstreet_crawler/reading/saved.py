@@ -12,7 +12,7 @@ from typing import Any
 from highstreet_core.errors import UserError
 from highstreet_crawler.reading.page import MAX_SIZE_BYTES, Page, UnreadablePage, parse_page
 
-MAX_LINE_LENGTH = 1_000_000
+MAX_LINE_CHARS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def _lines(index: Path) -> Iterator[tuple[int, str]]:
     with index.open("rb") as file:
         is_utf16 = file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff")
         with TextIOWrapper(file, encoding="utf-16" if is_utf16 else "utf-8-sig") as text:
-            yield from enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), start=1)
+            yield from enumerate(iter(lambda: text.readline(MAX_LINE_CHARS), ""), start=1)
 
 
 def _entry(index: Path, number: int, line: str) -> SavedPage:

@@ -12,7 +12,7 @@ from highstreet_crawler.reading.shown_prices import ShownPrice, shown_prices
 _LIKELY = 0.6  # the score that a price needs where the markup states none
 _BEYOND_DOUBT = 2.0  # and the score that it needs to overrule the markup
 _AGREEMENT = 1.5  # what agreeing with the markup adds
-_NEAR = 150  # characters
+_NEAR_CHARS = 150
 _LABEL = re.compile(r"[^\n\d]{0,20}:\s*\D{0,4}\d")
 
 
@@ -24,7 +24,7 @@ def shown_terms(layout: Layout, locale: Locale, stated: Decimal | None) -> Offer
         return Offer()
     near = [other for other in prices if other is not main and not layout.is_hidden(other.box)]
     near.sort(key=lambda other: abs(other.price.start - main.price.start))
-    beside = [other for other in near if abs(other.price.start - main.price.start) < _NEAR]
+    beside = [other for other in near if abs(other.price.start - main.price.start) < _NEAR_CHARS]
     former = next((other for other in beside if other.role == "former" and other.amount > main.amount), None)
     per_unit = next((other for other in [*beside, main] if other.role == "unit" and other.unit), None)
     return Offer(
@@ -56,7 +56,7 @@ def _main_price(prices: list[ShownPrice], stated: Decimal | None) -> ShownPrice 
 def _tax_included(layout: Layout, main: ShownPrice) -> bool | None:
     """By the first note after the price, or else one before it on its line. "Ex tax: 8" is another price's note."""
     text, price = layout.text, main.price
-    for position, end in ((price.end, price.end + _NEAR), (text.line_at(price.start)[0], price.start)):
+    for position, end in ((price.end, price.end + _NEAR_CHARS), (text.line_at(price.start)[0], price.start)):
         words_near = text.text[position:end]
         notes = {True: words.TAX_INCLUDED.search(words_near), False: words.TAX_EXCLUDED.search(words_near)}
         if found := [(note.start(), is_included) for is_included, note in notes.items() if note]:
@@ -73,10 +73,10 @@ def _shipping(layout: Layout, main: ShownPrice, near: list[ShownPrice]) -> Decim
         start, end = text.line_at(price.price.start)
         line = text.text[start:end]
         is_cost = price.role == "shipping" and not words.FREE.search(line) and not words.CONDITION.search(line)
-        if is_cost and 0 < price.price.start - main.price.start < 4 * _NEAR:
+        if is_cost and 0 < price.price.start - main.price.start < 4 * _NEAR_CHARS:
             return price.amount
     position = main.price.end
-    for line in text.text[position : text.line_at(position + 3 * _NEAR)[1]].split("\n"):
+    for line in text.text[position : text.line_at(position + 3 * _NEAR_CHARS)[1]].split("\n"):
         is_free = words.SHIPPING.search(line) and words.FREE.search(line) and not words.CONDITION.search(line)
         is_plain = len(line) < 60 and not any(map(str.isdigit, line.replace("%", "").rpartition(",")[2]))
         if is_free and is_plain and not layout.is_hidden(text.box_at(position + len(line) - 1)):

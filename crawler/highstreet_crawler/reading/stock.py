@@ -11,8 +11,8 @@ _ONE_CHOICE_NAME = re.compile(
     r"^(?:option|select|label)\b"
     r"|\b(?:swatch\w*|radio|stores?|badge|pickup|collect|sizes|size (?:item|option|list|button))\b"
 )
-_BEFORE_TITLE, _AFTER_TITLE = 600, 4_000  # characters
-_MAX_NOTICE_LENGTH = 110
+_BEFORE_TITLE_CHARS, _AFTER_TITLE_CHARS = 600, 4_000
+_MAX_NOTICE_CHARS = 110
 
 
 def shown_availability(layout: Layout) -> Availability | None:
@@ -38,10 +38,10 @@ def _can_be_bought(layout: Layout) -> bool:
 
 def _nearest_notice(layout: Layout, phrases: re.Pattern[str]) -> float | None:
     text, anchor = layout.text, layout.title.start if layout.title else 0
-    position = text.line_at(max(anchor - _BEFORE_TITLE, 0))[0]
+    position = text.line_at(max(anchor - _BEFORE_TITLE_CHARS, 0))[0]
     distances = []
-    for line in text.text[position : anchor + _AFTER_TITLE].split("\n"):
-        if len(line) < _MAX_NOTICE_LENGTH and "?" not in line and (found := phrases.search(line.rstrip(".!"))):
+    for line in text.text[position : anchor + _AFTER_TITLE_CHARS].split("\n"):
+        if len(line) < _MAX_NOTICE_CHARS and "?" not in line and (found := phrases.search(line.rstrip(".!"))):
             box = text.box_at(position + found.start())
             is_denied = phrases is words.IN_STOCK and words.OUT_OF_STOCK.search(line)
             is_one_choice = any(_ONE_CHOICE_NAME.search(outer.names) for outer in layout.own_boxes(box)[:3])

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 
 from highstreet_crawler.reading.currencies import SIGNS
 
-MAX_LENGTH = 2_000_000  # characters
+MAX_TEXT_CHARS = 2_000_000
 
 _UNREAD = frozenset({"-comment", "head", "iframe", "noscript", "script", "style", "svg", "template", "textarea"})
 _INLINE = frozenset(
@@ -91,7 +91,7 @@ class PageText:
         box: Box | None = self._open(root, root.tag or "", None)
         node = root.first_child
         while box is not None:
-            if node is None or self._length > MAX_LENGTH:
+            if node is None or self._length > MAX_TEXT_CHARS:
                 box.end = self._length
                 self._line_ended |= box.tag not in _INLINE or box.is_hidden
                 node, box = box.node.next, box.parent
@@ -116,7 +116,7 @@ class PageText:
         return box
 
     def _write(self, raw: str, box: Box) -> None:
-        text = " ".join(raw.split())[:MAX_LENGTH]
+        text = " ".join(raw.split())[:MAX_TEXT_CHARS]
         if not text or text.startswith(('{"', '[{"')):
             return
         piece = (self._joint(self._pieces[-1], text, box) if self._pieces else "") + text

@@ -19,7 +19,7 @@ from highstreet_core.errors import UserError
 from highstreet_core.shops import Shop
 from highstreet_crawler.classifier import PageClassifier
 from highstreet_crawler.reading.page import parse_page
-from highstreet_crawler.spiders.journal import FORMAT, Finished, Journal, Started
+from highstreet_crawler.spiders.journal import FORMAT_VERSION, Finished, Journal, Started
 from highstreet_crawler.spiders.messages import Classify, Job, Progress, Question, ScoreAddress, send
 from highstreet_crawler.spiders.results import CrawlCounts, CrawlResult
 from highstreet_crawler.spiders.state import CrawlState
@@ -92,7 +92,7 @@ def _start_or_resume(shop: Shop, folder: Path) -> None:
     journal = Journal(folder)
     journal.path.unlink()
     shutil.rmtree(folder / "sample", ignore_errors=True)
-    journal.append(Started(format=FORMAT, shop=subject, at=now))
+    journal.append(Started(format=FORMAT_VERSION, shop=subject, at=now))
 
 
 @contextmanager

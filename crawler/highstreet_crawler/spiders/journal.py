@@ -11,7 +11,7 @@ from highstreet_core.offers import PageClass, Product
 from highstreet_crawler.spiders.frontier import Link
 from highstreet_crawler.spiders.results import SampledPage, SkippedPage, Status
 
-FORMAT = 1
+FORMAT_VERSION = 1
 
 
 class _Step(msgspec.Struct, tag=True, kw_only=True, omit_defaults=True):
@@ -96,5 +96,5 @@ class Journal:
                     file.truncate(file.tell() - len(line))
                     return
                 if isinstance(step, Started):
-                    check_format(str(self.path), step.format, FORMAT)
+                    check_format(str(self.path), step.format, FORMAT_VERSION)
                 yield step

@@ -14,7 +14,7 @@ from highstreet_crawler.spiders.frontier import Link
 from highstreet_crawler.spiders.journal import Read
 from highstreet_crawler.spiders.products import identities_of
 from highstreet_crawler.spiders.state import CrawlState
-from highstreet_crawler.spiders.urls import address_of, key_of, list_of, shape_of
+from highstreet_crawler.spiders.urls import address_of, link_key, list_of, shape_of
 from highstreet_crawler.visible_text import visible_text
 
 _FILTERED = " filtered"  # ends the one shape that all of a list's filters and orders share
@@ -77,14 +77,14 @@ class Navigator:
             if anchor.turns_page and not anchor.on_card:
                 shape = source.shape if source.shape.endswith(_FILTERED) else f"{shape_of(list_of(url))} later"
                 promise = _FILTER_PROMISE if shape.endswith(_FILTERED) else 0.9 if from_list else source.promise / 2
-                yield Link(key_of(url), url, shape, max(source.depth, 1), promise, parent=source.key)
+                yield Link(link_key(url), url, shape, max(source.depth, 1), promise, parent=source.key)
             elif is_filter:
                 shape = shape_of(replace(list_of(url), query=())) + _FILTERED
-                yield Link(key_of(url), url, shape, depth, _FILTER_PROMISE, parent=source.key)
+                yield Link(link_key(url), url, shape, depth, _FILTER_PROMISE, parent=source.key)
             else:
                 promise = 0.95 if anchor.on_card else 0.6 * self.promise_of(url) + 0.2 * from_list
                 trusted = anchor.on_card or from_seed
-                yield Link(key_of(url), url, shape_of(address_of(url)), depth, promise, trusted, source.key)
+                yield Link(link_key(url), url, shape_of(address_of(url)), depth, promise, trusted, source.key)
 
     def _needs_rendering(self, link: Link, page: Page, verdict: PageClass, anchors: list[Anchor]) -> bool:
         """For a page that gave no product. One that only may be incomplete is tried while that pays off."""

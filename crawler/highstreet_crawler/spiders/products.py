@@ -7,13 +7,13 @@ from urllib.parse import urljoin
 
 from highstreet_core.offers import Product
 from highstreet_crawler.reading.page import Page
-from highstreet_crawler.spiders.urls import address_of, key_of
+from highstreet_crawler.spiders.urls import address_of, link_key
 
 
 def identities_of(product: Product, page: Page) -> list[str]:
     """Each needs the name to agree too: shops give whole ranges one canonical address, SKU or picture."""
     offer = product.offer
-    marks = [key_of(product.url), _canonical_key(page)]
+    marks = [link_key(product.url), _canonical_key(page)]
     if code := offer.gtin or offer.sku:
         marks.append(f"{code} {offer.price}")
     elif product.image:

@@ -27,7 +27,7 @@ from highstreet_crawler.spiders.results import CrawlCounts, SkippedPage, Status
 from highstreet_crawler.spiders.sampling import Sampler
 from highstreet_crawler.spiders.sitemaps import read_sitemaps
 from highstreet_crawler.spiders.state import CrawlState
-from highstreet_crawler.spiders.urls import address_of, clean_url, key_of, shape_of
+from highstreet_crawler.spiders.urls import address_of, clean_url, link_key, shape_of
 
 PAGES_AT_ONCE = 4
 MAX_UNREACHABLE_IN_A_ROW = 30
@@ -81,7 +81,7 @@ class ShopSpider(Spider):
         state = self._state
         if not state.frontier.entries:
             urls = [clean_url(seed, keep_route=True) for seed in state.shop.seeds]
-            state.record(steps.Seeded(links=[Link(key_of(url), url, f"seed {url}", 0, 1, True) for url in urls]))
+            state.record(steps.Seeded(links=[Link(link_key(url), url, f"seed {url}", 0, 1, True) for url in urls]))
         async for request in self._take(self._next_seed):
             yield request
         if state.sitemap_products is None:
@@ -110,7 +110,7 @@ class ShopSpider(Spider):
 
     def _next_seed(self) -> Entry | None:
         entries = (
-            self._state.frontier.entries[key_of(clean_url(url, keep_route=True))] for url in self._state.shop.seeds
+            self._state.frontier.entries[link_key(clean_url(url, keep_route=True))] for url in self._state.shop.seeds
         )
         return next((entry for entry in entries if entry.open and not entry.taken), None)
 
@@ -122,8 +122,10 @@ class ShopSpider(Spider):
             if url in self._state.scope and len(links) < MAX_LINKS // 2:
                 is_product = is_product and not is_home(url)
                 promise = 1.0 if is_product else 0.6 * self._navigator.promise_of(url)
-                links.setdefault(key_of(url), Link(key_of(url), url, shape_of(address_of(url)), 1, promise, is_product))
-                products += [key_of(url)] * is_product
+                links.setdefault(
+                    link_key(url), Link(link_key(url), url, shape_of(address_of(url)), 1, promise, is_product)
+                )
+                products += [link_key(url)] * is_product
         self._state.record(steps.SitemapsRead(links=list(links.values()), products=products))
 
     def _request(self, url: str, meta: dict[str, Any]) -> Request:

@@ -12,7 +12,7 @@ from highstreet_crawler.spiders.frontier import Entry, Frontier
 from highstreet_crawler.spiders.products import has_keyword
 from highstreet_crawler.spiders.results import CrawlCounts, CrawlResult, SampledPage, SkippedPage
 from highstreet_crawler.spiders.scope import Scope
-from highstreet_crawler.spiders.urls import key_of
+from highstreet_crawler.spiders.urls import link_key
 
 
 class CrawlState:
@@ -73,8 +73,8 @@ class CrawlState:
     def _with_sitemap(self, page: SampledPage) -> SampledPage:
         """Added last, since the seeds are sampled before the sitemaps are read."""
         listed = self.sitemap_products or set()
-        links = [url for url in page.links if key_of(url) in listed]
-        return msgspec.structs.replace(page, listed_links=links, in_product_sitemap=key_of(page.url) in listed)
+        links = [url for url in page.links if link_key(url) in listed]
+        return msgspec.structs.replace(page, listed_links=links, in_product_sitemap=link_key(page.url) in listed)
 
     def _wanted_products(self) -> list[Product]:
         return [product for product in self.products if has_keyword(product, self.shop.keywords)]
@@ -132,7 +132,7 @@ class CrawlState:
             self.frontier.credit(step.key)
 
     def _close_redirect_target(self, entry: Entry, url: str) -> None:
-        link = msgspec.structs.replace(entry.link, key=key_of(url), url=url)
+        link = msgspec.structs.replace(entry.link, key=link_key(url), url=url)
         self.frontier.entries.setdefault(link.key, Entry(link)).open = False
 
     def _add_product(self, product: Product, identities: list[str]) -> bool:

@@ -43,7 +43,7 @@ def address_of(url: str) -> Address:
     return replace(address, host=address.host.removeprefix("www."), query=query)
 
 
-def key_of(url: str) -> str:
+def link_key(url: str) -> str:
     """Equal for two spellings of one address."""
     return str(address_of(url))
 

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from highstreet_ml.matching.listings import Parts
 
 CANDIDATES = 8
-_MOST_LISTINGS_PER_TERM = 400  # a commoner term pairs nothing, which is what bounds the work
+_MAX_LISTINGS_PER_TERM = 400  # a commoner term pairs nothing, which is what bounds the work
 _ROWS_AT_ONCE = 2_000
 
 
@@ -21,7 +21,7 @@ def find_candidates(own: Sequence[Parts], rivals: Sequence[Parts]) -> Iterator[t
     counts = FeatureHasher(2**22, input_type="string", alternate_sign=False).transform(map(_terms, [*own, *rivals]))
     weights = TfidfTransformer().fit_transform(counts).astype(np.float32)
     index = weights[: len(own)]
-    index.data[np.bincount(index.indices)[index.indices] > _MOST_LISTINGS_PER_TERM] = 0
+    index.data[np.bincount(index.indices)[index.indices] > _MAX_LISTINGS_PER_TERM] = 0
     index.eliminate_zeros()
     index = index.T.tocsr()
     for start in range(0, len(rivals), _ROWS_AT_ONCE):

@@ -17,7 +17,7 @@ from highstreet_ml.matching.variants import ShopProduct, has_doubtful_quantity
 SURE = 0.7  # a wrong match raises a false alarm, so this is above the threshold with the best F1
 DOUBTFUL = 0.15
 _CLEAR_LEAD = 0.05  # over the second best
-_MOST_PRODUCTS_PER_IDENTIFIER = 50  # more means that it is a placeholder
+_MAX_PRODUCTS_PER_IDENTIFIER = 50  # more means that it is a placeholder
 _PAIRS_AT_ONCE = 20_000
 
 
@@ -72,7 +72,7 @@ def _by_identifier(own: Sequence[ShopProduct], rivals: Sequence[ShopProduct]) ->
             owners[identifier].append(product)
     for rival in rivals:
         groups = [owners.get(identifier, ()) for identifier in sorted(identifiers_of(rival.listing))]
-        found = [product for group in groups if len(group) <= _MOST_PRODUCTS_PER_IDENTIFIER for product in group]
+        found = [product for group in groups if len(group) <= _MAX_PRODUCTS_PER_IDENTIFIER for product in group]
         for product in dict.fromkeys(found):
             yield Match(product, rival, 1.0, "gtin" if product.listing.gtins & rival.listing.gtins else "mpn")
 

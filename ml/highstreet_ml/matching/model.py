@@ -15,7 +15,7 @@ from highstreet_ml.matching.listings import Parts
 from highstreet_ml.trees import Trees
 
 FORMAT_VERSION = 1
-DEFAULT_FILE = Path(__file__).with_name("default_model.npz")
+DEFAULT_MODEL_FILE = Path(__file__).with_name("default_model.npz")
 THRESHOLD = 0.4  # the best F1 in cross-validation
 WORD_BUCKETS = 2**17
 _PAIRS_AT_ONCE = 2_000
@@ -54,7 +54,7 @@ class PairModel:
 
 
 @cache
-def load_model(path: Path = DEFAULT_FILE) -> PairModel:
+def load_model(path: Path = DEFAULT_MODEL_FILE) -> PairModel:
     with np.load(path, allow_pickle=False) as arrays:
         check_format(str(path), int(arrays["format"]), FORMAT_VERSION)
         return PairModel(arrays["rarities"], Trees(**{field.name: arrays[field.name] for field in fields(Trees)}))

@@ -13,7 +13,14 @@ from sklearn.metrics import precision_recall_fscore_support
 
 from highstreet_ml.matching.features import pair_features
 from highstreet_ml.matching.listings import Listing, split_listing
-from highstreet_ml.matching.model import DEFAULT_FILE, THRESHOLD, WORD_BUCKETS, PairModel, rarity_from, word_bucket
+from highstreet_ml.matching.model import (
+    DEFAULT_MODEL_FILE,
+    THRESHOLD,
+    WORD_BUCKETS,
+    PairModel,
+    rarity_from,
+    word_bucket,
+)
 from highstreet_ml.matching.pairs import PairFile
 from highstreet_ml.matching.scoring import score_pairs
 from highstreet_ml.trees import flatten_trees
@@ -79,7 +86,7 @@ def measure(model: PairModel, pairs: Sequence[LabelledPair]) -> dict[str, float]
 def main(paths: Sequence[Path]) -> None:
     files = {path.name: read_labelled(path) for path in paths}
     model = train([pair for pairs in files.values() for pair in pairs if not pair.is_set_aside])
-    model.save(DEFAULT_FILE)
+    model.save(DEFAULT_MODEL_FILE)
     for name, pairs in files.items():
         aside = [pair for pair in pairs if pair.is_set_aside]
         figures = ", ".join(f"{figure} {value:.3f}" for figure, value in measure(model, aside).items())

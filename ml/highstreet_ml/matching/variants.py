@@ -17,7 +17,7 @@ _SPELLINGS = COLOURS | {
     "extrasmall": "xs", "xlarge": "xl", "extralarge": "xl", "xxlarge": "xxl", "2xl": "xxl", "3xl": "xxxl",
     "marine": "navy", "marineblau": "navy", "navyblue": "navy",
 }  # fmt: skip
-_MOST_PRICE_RATIO = 3
+_MAX_PRICE_RATIO = 3
 _NO_CHOICE = {"default", "defaulttitle", "onesize", "einheitsgrosse", ""}
 _WORDS = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d_]+")
 
@@ -89,7 +89,7 @@ def has_doubtful_quantity(own: ShopProduct, rival: ShopProduct) -> bool:
     ours, theirs = own.listing.price, rival.listing.price
     if own.pack != rival.pack and ours and theirs:
         per_piece = ours / (own.pack or 1), theirs / (rival.pack or 1)
-        if max(per_piece) > _MOST_PRICE_RATIO * min(per_piece):
+        if max(per_piece) > _MAX_PRICE_RATIO * min(per_piece):
             return True
     return _amount_ratio(own, rival) != 1
 

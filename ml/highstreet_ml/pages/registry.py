@@ -20,12 +20,12 @@ class Trial(BaseModel, frozen=True):
     held_out_pages: int
     held_out_shops: list[str]
     macro_f1: float
-    rival_version: int
-    rival_macro_f1: float
+    previous_version: int
+    previous_macro_f1: float
 
     @property
     def is_won(self) -> bool:
-        return self.macro_f1 > self.rival_macro_f1
+        return self.macro_f1 > self.previous_macro_f1
 
 
 class ModelVersion(BaseModel, frozen=True):
@@ -42,9 +42,9 @@ class ModelVersion(BaseModel, frozen=True):
             return f"Version {self.version}: the shipped default"
         return (
             f"Version {self.version}: {'promoted' if trial.is_won else 'not promoted'}, macro-F1 {trial.macro_f1:.3f} "
-            f"against {trial.rival_macro_f1:.3f} for version {trial.rival_version} on {trial.held_out_pages} pages of "
-            f"{len(trial.held_out_shops)} held-out shop(s); trained on {trial.training_pages} pages "
-            f"({trial.device}, {self.trained_at:%Y-%m-%d %H:%M} UTC)"
+            f"against {trial.previous_macro_f1:.3f} for version {trial.previous_version} "
+            f"on {trial.held_out_pages} pages of {len(trial.held_out_shops)} held-out shop(s); "
+            f"trained on {trial.training_pages} pages ({trial.device}, {self.trained_at:%Y-%m-%d %H:%M} UTC)"
         )
 
 
@@ -70,7 +70,7 @@ class Registry:
         file_id = self._files.put(content) if trial.is_won else None
         document = {"_id": number, "trained_at": datetime.now(UTC), "trial": trial.model_dump(), "file_id": file_id}
         self._versions.insert_one(document)
-        if trial.is_won and self.current() == trial.rival_version:
+        if trial.is_won and self.current() == trial.previous_version:
             self._use(number)
         return _read(document)
 
@@ -80,7 +80,7 @@ class Registry:
         if version is None:
             if (trial := known[self.current()].trial) is None:
                 raise UserError("the shipped default is in use, and nothing comes before it")
-            version = trial.rival_version
+            version = trial.previous_version
         if version not in known:
             raise UserError(f"there is no version {version}: see `highstreet model list`")
         if not known[version].was_promoted:

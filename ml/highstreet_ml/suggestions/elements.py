@@ -6,11 +6,11 @@ from math import sqrt
 
 from highstreet_ml.suggestions.groups import Group, SeenPage, exact_pattern
 
-MOST_LISTED_PAGES = 50  # that a suggestion may name one by one
-_FEWEST_PAGES = 3
-_FEWEST_SIGNATURES = 2
+MAX_LISTED_PAGES = 50  # that a suggestion may name one by one
+_MIN_PAGES = 3
+_MIN_SIGNATURES = 2
 _ALIKE = 0.7  # cosine
-_MOST_COMPARED = 200
+_MAX_COMPARED = 200
 _FRAME_LABELS = ("HOME", "SIGN-IN", "ACCOUNT", "HELP")
 
 
@@ -33,11 +33,11 @@ def _split(group: Group, frame: set[int]) -> list[Group]:
     templates = [
         pages
         for pages in _connected(group.pages, frame)
-        if len(pages) >= _FEWEST_PAGES and len(_profile(pages, frame)) >= _FEWEST_SIGNATURES
+        if len(pages) >= _MIN_PAGES and len(_profile(pages, frame)) >= _MIN_SIGNATURES
     ]
     parts = [group]
     for pages in sorted(templates, key=len, reverse=True)[1:]:
-        if len(pages) <= MOST_LISTED_PAGES:
+        if len(pages) <= MAX_LISTED_PAGES:
             parts.append(Group("PAGE", is_guess=True, pages={page: exact_pattern(page.address) for page in pages}))
             group.pages = {page: pattern for page, pattern in group.pages.items() if page not in parts[-1].pages}
     return parts
@@ -66,8 +66,8 @@ def _merge(groups: list[Group], frame: set[int]) -> list[Group]:
     kept: dict[Group, Counter[int]] = {}
     for group in sorted(groups, key=lambda group: (group.is_guess, -group.views)):
         profile = _profile(group.pages, frame)
-        rivals = list(kept)[:_MOST_COMPARED] if group.is_guess and len(profile) >= _FEWEST_SIGNATURES else []
-        likeness = {other: _cosine(profile, kept[other]) for other in rivals}
+        compared = list(kept)[:_MAX_COMPARED] if group.is_guess and len(profile) >= _MIN_SIGNATURES else []
+        likeness = {other: _cosine(profile, kept[other]) for other in compared}
         if likeness and likeness[best := max(likeness, key=likeness.__getitem__)] >= _ALIKE:
             best.pages |= group.pages
         else:

@@ -8,7 +8,7 @@ from urllib.parse import quote_plus
 from highstreet_ml.suggestions import words
 from highstreet_ml.suggestions.groups import Group, Grouping, SeenPage, join, literal
 
-_MOST_STEPS = 10  # more different segments than this in one place of a checkout are ids
+_MAX_STEPS = 10  # more different segments than this in one place of a checkout are ids
 
 
 class Route(NamedTuple):
@@ -101,7 +101,7 @@ def _add_purchase_steps(routes: Sequence[Route], grouping: Grouping) -> None:
         for at, segment in deeper:
             siblings[templates[at]].update([] if _is_id(segment) else [segment])
         for at, segment in deeper:
-            is_many = len(siblings[templates[at]]) > _MOST_STEPS and depth > 0
+            is_many = len(siblings[templates[at]]) > _MAX_STEPS and depth > 0
             is_variable = (_is_id(segment) or is_many) and not words.names_purchase_step(segment)
             templates[at] += ("*" if is_variable else literal(segment),)
     for route, template in zip(routes, templates, strict=True):

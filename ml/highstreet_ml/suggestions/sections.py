@@ -14,11 +14,11 @@ from highstreet_ml.suggestions import words
 from highstreet_ml.suggestions.fixed_pages import Route, conditions_of, routing_words
 from highstreet_ml.suggestions.groups import Group, Grouping, join, literal
 
-_FEWEST_ITEMS = 5  # pages of one shape, before the shape means anything
-_FEWEST_LOOSE_ITEMS = 15  # the same for top-level pages that have neither ids nor long names
-_FEWEST_DEPARTMENTS = 4  # with this many unnamed sections, the catalogue starts at the top level
-_MOST_SECTIONS = 60
-_MOST_LITERALS = 3  # more different segments than this before a marker become a wildcard
+_MIN_ITEMS = 5  # pages of one shape, before the shape means anything
+_MIN_LOOSE_ITEMS = 15  # the same for top-level pages that have neither ids nor long names
+_MIN_DEPARTMENTS = 4  # with this many unnamed sections, the catalogue starts at the top level
+_MAX_SECTIONS = 60
+_MAX_LITERALS = 3  # more different segments than this before a marker become a wildcard
 
 _Path = tuple[str, ...]
 
@@ -37,7 +37,7 @@ class _Section:
 def group_sections(routes: Sequence[Route], grouping: Grouping) -> None:
     views = _find_views(routes)
     sections, loose = _cut(routes, views)
-    has_departments = sum(section.kind is None for section in sections) >= _FEWEST_DEPARTMENTS
+    has_departments = sum(section.kind is None for section in sections) >= _MIN_DEPARTMENTS
     for section in [*sections, loose]:
         section.routes = _add_views(section, views, grouping)
     for section in sections:
@@ -106,9 +106,9 @@ def _cut(routes: Sequence[Route], views: set[str]) -> tuple[list[_Section], _Sec
             seen_before[route.path[marker or 0], marker or 0, at].add(route.path[at])
         if marker is None and len(route.path) > 1 and route.path[-1] not in views and not words.has_id(route.path[0]):
             below[route.path[0]].add(route.path)
-    largest = sorted(below, key=lambda first: (-len(below[first]), first))[:_MOST_SECTIONS]
+    largest = sorted(below, key=lambda first: (-len(below[first]), first))[:_MAX_SECTIONS]
     # Where there are very many, most are products' names with an id or a variant below them.
-    fewest = 2 if len(below) <= _MOST_SECTIONS else 5 * median(map(len, below.values()))
+    fewest = 2 if len(below) <= _MAX_SECTIONS else 5 * median(map(len, below.values()))
     firsts = {first for first in largest if len(below[first]) >= fewest}
     sections: dict[_Path, _Section] = {}
     loose = _Section((), None, "")
@@ -118,7 +118,7 @@ def _cut(routes: Sequence[Route], views: set[str]) -> tuple[list[_Section], _Sec
             continue
         end = marker or 0
         prefix = tuple(
-            "*" if len(seen_before[route.path[end], end, at]) > _MOST_LITERALS else literal(segment)
+            "*" if len(seen_before[route.path[end], end, at]) > _MAX_LITERALS else literal(segment)
             for at, segment in enumerate(route.path[: end + 1])
         )
         kind = None if marker is None else words.kind_of(route.path[end])
@@ -175,13 +175,13 @@ def _item_rule(
         return lambda _: None
     extensions = Counter(found for rest in sorted(leaves) if (found := words.extension_of(rest[-1])))
     extension, count = extensions.most_common(1)[0] if extensions else ("", 0)
-    if count >= _FEWEST_ITEMS and sum(not words.extension_of(rest[-1]) for rest in rests) >= 2:
+    if count >= _MIN_ITEMS and sum(not words.extension_of(rest[-1]) for rest in rests) >= 2:
         piece = grouping.list_piece(f"{extension.upper()}-FILE", [rf"re:.+\.{re.escape(extension)}"])
         return lambda rest: ("**", piece) if words.extension_of(rest[-1]) == extension else None
     if section.kind in ("LISTING", "BRAND"):
         return lambda _: None
     with_id = sum(words.has_id(rest[-1]) for rest in leaves)
-    if section.kind is None and with_id >= max(_FEWEST_ITEMS, len(leaves) * 0.6) and not _all_have_ids(rests, leaves):
+    if section.kind is None and with_id >= max(_MIN_ITEMS, len(leaves) * 0.6) and not _all_have_ids(rests, leaves):
         piece = grouping.list_piece("WITH-ID", [f"re:{words.ID_EXPRESSION}"])
         return lambda rest: ("**", piece) if words.has_id(rest[-1]) else None
     depths = {depth for depth in set(map(len, rests)) if _is_item_level(section, rests, leaves, depth)}
@@ -202,7 +202,7 @@ def _is_item_level(section: _Section, rests: set[_Path], leaves: set[_Path], dep
     is_named = median(len(words.words_of(rest[-1])) for rest in level) >= 3
     is_numbered = sum(any(map(words.has_id, rest)) for rest in level) >= len(level) / 2
     is_wide = depth > 1 and len(level) >= 3 * (len(rests) - len(level)) > 0
-    return len(level) >= _FEWEST_ITEMS and (is_named or is_numbered or is_wide)
+    return len(level) >= _MIN_ITEMS and (is_named or is_numbered or is_wide)
 
 
 def _add_loose(routes: Sequence[Route], grouping: Grouping) -> None:
@@ -212,7 +212,7 @@ def _add_loose(routes: Sequence[Route], grouping: Grouping) -> None:
         by_shape[tuple((words.has_id(segment), words.extension_of(segment)) for segment in route.path)].append(route)
     for shape, alike in by_shape.items():
         numbered = any(has_id for has_id, _ in shape)
-        is_many = len({route.path for route in alike}) >= (_FEWEST_ITEMS if numbered else _FEWEST_LOOSE_ITEMS)
+        is_many = len({route.path for route in alike}) >= (_MIN_ITEMS if numbered else _MIN_LOOSE_ITEMS)
         usual_views = median(route.page.views for route in alike)
         for route in alike:
             is_short = len(route.path) == 1 and len(words.words_of(route.path[0])) <= 2

@@ -10,7 +10,7 @@ from highstreet_core.errors import UserError
 from highstreet_core.patterns import MAX_PATTERN_CHARS, UNMAPPED, PageLabeller
 from highstreet_core.site_yaml import validate_site
 from highstreet_core.sites import Site
-from highstreet_ml.suggestions.elements import MOST_LISTED_PAGES, regroup
+from highstreet_ml.suggestions.elements import MAX_LISTED_PAGES, regroup
 from highstreet_ml.suggestions.fixed_pages import group_fixed_pages, to_routes
 from highstreet_ml.suggestions.groups import Group, Grouping, SeenPage, exact_pattern, free_name
 from highstreet_ml.suggestions.sections import group_sections
@@ -119,7 +119,7 @@ def _narrow(trespasses: Sequence[tuple[Group, SeenPage]], lists: _Lists) -> None
             if any(alone.type_of(page.address) != UNMAPPED for page in foreign):
                 own = [page for page, covering in group.pages.items() if covering == pattern]
                 group.pages = {page: covering for page, covering in group.pages.items() if covering != pattern}
-                exact = {page: exact_pattern(page.address) for page in own[:MOST_LISTED_PAGES]}
+                exact = {page: exact_pattern(page.address) for page in own[:MAX_LISTED_PAGES]}
                 if re.search(r"[*{]", pattern):
                     group.pages |= {page: text for page, text in exact.items() if len(text) <= MAX_PATTERN_CHARS}
 

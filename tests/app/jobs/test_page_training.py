@@ -30,8 +30,8 @@ def test_the_crawls_own_pages_lead_to_a_fit_and_a_decision(settings, tmp_path):
 
     assert corpus.screenshot(photographed.id).startswith(b"\xff\xd8")
     assert trial.training_pages + trial.held_out_pages == sum(n for label, n in corpus.counts().items() if label)
-    assert (len(trial.held_out_shops), trial.rival_version) == (1, 0)
-    assert trial.rival_macro_f1 > 0.8
+    assert (len(trial.held_out_shops), trial.previous_version) == (1, 0)
+    assert trial.previous_macro_f1 > 0.8
     with pytest.raises(CannotTrain, match="has not changed since version 1"):
         retrain(settings)
 

@@ -65,7 +65,7 @@ def odd_examples(views, shops=4):
 def trial(macro_f1, against):
     pages = {"training_pages": 50, "held_out_pages": 20, "held_out_shops": ["pottery"]}
     return Trial(
-        corpus_fingerprint="", device="CPU", macro_f1=macro_f1, rival_version=against, rival_macro_f1=0.8, **pages
+        corpus_fingerprint="", device="CPU", macro_f1=macro_f1, previous_version=against, previous_macro_f1=0.8, **pages
     )
 
 

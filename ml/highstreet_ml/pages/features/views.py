@@ -22,7 +22,7 @@ COUNTED_TAGS = (
     "a", "h1", "h2", "h3", "h4", "h5", "h6", "strong", "b", "em", "button", "select", "input", "form", "img", "table",
     "th", "tr", "ul", "li", "div", "section", "span", "audio", "video",
 )  # fmt: skip
-LOOK_PIXELS = 64  # the side of the `look` view, which comes from a screenshot
+LOOK_PX = 64  # the side of the `look` view, which comes from a screenshot
 _MAX_LABEL_CHARS = 45
 _MAX_SUMMARY_CHARS = 600
 
@@ -55,7 +55,7 @@ def address_view(url: str) -> View:
 
 
 def look_view(pixels: bytes) -> View:
-    return np.frombuffer(pixels, np.uint8).reshape(LOOK_PIXELS, LOOK_PIXELS, 3)
+    return np.frombuffer(pixels, np.uint8).reshape(LOOK_PX, LOOK_PX, 3)
 
 
 def hashed(tokens: Iterable[str]) -> NDArray[np.uint32]:

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from highstreet_ml.pages.examples import CLASSES
-from highstreet_ml.pages.features.views import COUNTED_TAGS, LOOK_PIXELS
+from highstreet_ml.pages.features.views import COUNTED_TAGS, LOOK_PX
 from highstreet_ml.pages.members import TOKEN_BUCKETS
 
 
@@ -38,7 +38,7 @@ class LookCnn(nn.Sequential):
         super().__init__()
         for inputs, outputs in zip((3, *channels), channels, strict=False):
             self.extend(_convolution(inputs, outputs) + _convolution(outputs, outputs)).append(nn.MaxPool2d(2))
-        size = channels[-1] * (LOOK_PIXELS >> len(channels)) ** 2
+        size = channels[-1] * (LOOK_PX >> len(channels)) ** 2
         self.extend(nn.Sequential(nn.Flatten(), nn.Linear(size, dense_size), nn.ReLU(), nn.Dropout(dropout)))
         self.append(nn.Linear(dense_size, len(CLASSES)))
 
