@@ -17,7 +17,7 @@ Role = Literal["current", "former", "unit", "shipping", "other"]
 
 MAX_WEIGHED = 80  # the nearest to the title
 
-_BESIDE = 250  # characters
+_BESIDE_CHARS = 250
 
 _FORMER_NAME = re.compile(
     r"\b(?:strike\w*|line ?through|crossed\w*|old|was|rrp|msrp|uvp|before|previous|prev|former|barre|compare"
@@ -178,7 +178,7 @@ def _settle_named_as_former(layout: Layout, shown: list[ShownPrice]) -> None:
     """Themes call a price "old" or "original" even outside a sale, so the name counts only beside a lower price."""
     for price in shown:
         if price.role == "current" and price.is_named_former:
-            beside = (other for other in shown if abs(other.price.start - price.price.start) < _BESIDE)
+            beside = (other for other in shown if abs(other.price.start - price.price.start) < _BESIDE_CHARS)
             if any(
                 other.role == "current" and other.amount < price.amount and not other.is_before_tax
                 for other in beside
