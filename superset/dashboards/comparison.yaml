@@ -18,7 +18,7 @@ rows:
     height: 70
     groupby: [goal, stage]
     metrics: [this_period, other_period, change]
-    timeseries_limit_metric: {expressionType: SQL, sqlExpression: "MIN(goal || lpad(CAST(step AS VARCHAR), 2, '0'))", label: order}
+    timeseries_limit_metric: {expressionType: SQL, sqlExpression: "MIN(goal || lpad(CAST(place AS VARCHAR), 2, '0'))", label: order}
     order_desc: false
     adhoc_filters: [{expressionType: SIMPLE, clause: WHERE, subject: figure, operator: ==, comparator: funnel}]
   - title: Moves side by side

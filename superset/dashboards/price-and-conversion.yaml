@@ -34,9 +34,6 @@ rows:
     x_axis: day
     groupby: [product]
     metrics: [gap]
-    limit: 3
-    timeseries_limit_metric: place
-    order_desc: false
     y_axis_format: +.0%
   - title: Conversion of the first three products
     dataset: product_trend
@@ -45,9 +42,6 @@ rows:
     x_axis: day
     groupby: [product]
     metrics: [conversion]
-    limit: 3
-    timeseries_limit_metric: place
-    order_desc: false
     y_axis_format: .0%
 - - title: Conversion before and since a price change
     dataset: opportunities

@@ -1,16 +1,16 @@
 sql: |
-  SELECT *, lpad(CAST(step AS VARCHAR), 2, ' ') || '. ' || point AS stage
+  SELECT *, lpad(CAST(place AS VARCHAR), 2, ' ') || '. ' || point AS stage
   FROM funnel_figure({{ scope() }})
 columns:
   goal: VARCHAR
-  step: BIGINT
+  place: BIGINT
   point: VARCHAR
   stage: {type: VARCHAR, verbose_name: Point}
   sessions: BIGINT
   share: DOUBLE
   share_of_previous: DOUBLE
 metrics:
-  place: {expression: MIN(step), verbose_name: Step}
+  place: MIN(place)
   sessions: MAX(sessions)
   share: {expression: MAX(share), verbose_name: Of all sessions, d3format: .1%}
   share_of_previous: {expression: MAX(share_of_previous), verbose_name: Of the point before, d3format: .1%}

@@ -1,4 +1,4 @@
-sql: SELECT rival AS shop, name, url, price, currency FROM unmatched_products WHERE site = {{ scope('site') }}
+sql: SELECT rival AS shop, name, url, price, currency FROM products_not_sold WHERE site = {{ scope('site') }}
 columns: {shop: VARCHAR, name: VARCHAR, url: {type: VARCHAR, verbose_name: Address}, price: DOUBLE, currency: VARCHAR}
 metrics:
   products: COUNT(*)

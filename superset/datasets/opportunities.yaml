@@ -4,7 +4,10 @@ sql: |
     CASE WHEN change IS NOT NULL THEN
       format('{:+.1f} ({:+.1f} to {:+.1f})', 100 * change, 100 * change_low, 100 * change_high)
     END AS change_text
-  FROM opportunities_figure({{ scope() }})
+  FROM opportunities_figure(
+    {{ scope() }}
+    {% for chosen in get_filters('goal')[:1] if chosen.op == 'IN' %}, list_value{{ chosen.val | where_in }}{% endfor %}
+  )
 columns:
   goal: VARCHAR
   product: VARCHAR

@@ -9,12 +9,13 @@ columns:
   campaign: VARCHAR
   user: BIGINT
   session: BIGINT
+  split: {type: BOOLEAN, description: Whether the session has other rows.}
   bounce: BOOLEAN
   events: INTEGER
 metrics:
   events: COALESCE(SUM(events), 0)
   users: COUNT(DISTINCT "user")
-  sessions: COUNT(DISTINCT session)
+  sessions: count_sessions(session, split)
   bounce_rate:
-    expression: COUNT(DISTINCT CASE WHEN bounce THEN session END) / NULLIF(COUNT(DISTINCT session), 0)
+    expression: count_sessions(CASE WHEN bounce THEN session END, split) / NULLIF(count_sessions(session, split), 0)
     d3format: .1%

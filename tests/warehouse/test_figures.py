@@ -240,12 +240,8 @@ def test_a_real_shops_day_gives_the_expected_figures(tmp_path, real_data):
     assert goals == expected["goals"]
 
 
-def test_the_way_to_object_stores_gives_the_same_figures(tmp_path, monkeypatch):
-    """Delta's own storage handler and Arrow datasets, here on a disk."""
-    for module in ("data_files", "delta", "warehouse"):
-        monkeypatch.setattr(f"highstreet_warehouse.{module}.is_local", lambda uri: False)
-    for spec in tables.TABLES:
-        (tmp_path / spec.name).mkdir()
+def test_reading_through_arrow_as_on_object_stores_gives_the_same_figures(tmp_path, monkeypatch):
+    monkeypatch.setattr("highstreet_warehouse.warehouse.is_local", lambda uri: False)
     events = make_events(8, sessions=15)
     load(tmp_path, events[::2]).write_events(SITE, as_facts(events))
     since = events[0]["time"]

@@ -1,6 +1,7 @@
 """Every name that the warehouse's SQL may use.
 
 Each folder of this package adds its own: tables as `TABLES` in `tables.py`, and views or macros as `sql/NAME.sql`.
+The statements that fill its tables are in `derive/NAME.sql`.
 """
 
 import importlib
@@ -25,6 +26,11 @@ def table_specs() -> Mapping[str, TableSpec]:
 def definitions() -> Mapping[str, str]:
     """The statement that creates each view and macro, without its comments."""
     return {path.stem: _COMMENT.sub("", path.read_text("utf-8")) for path in sorted(_PACKAGE.glob("*/sql/*.sql"))}
+
+
+@cache
+def derivations() -> Mapping[str, str]:
+    return {path.stem: path.read_text("utf-8") for path in _PACKAGE.glob("*/derive/*.sql")}
 
 
 def needed_by(sql: str) -> list[str]:

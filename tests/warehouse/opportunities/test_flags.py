@@ -65,6 +65,46 @@ def test_a_planted_undercut_that_lowers_conversion_comes_first(tmp_path):
     assert sum(one["first"] == "0" and "0" in (one["flagged"] or ()) for one in lists) >= 95
 
 
+def test_the_list_for_one_goal_is_its_part_of_the_list_for_all(tmp_path):
+    simulate(tmp_path, 3, np.r_[0.4, np.ones(PRODUCTS - 1)])
+    one, part = (
+        Warehouse(str(tmp_path)).query(f"SELECT goal, product, flagged, at_stake FROM {rows} ORDER BY place")
+        for rows in ("opportunities_figure('s', goals := ['1'])", "opportunities_figure('s') WHERE goal = '1'")
+    )
+
+    assert one.num_rows == PRODUCTS
+    assert one == part
+
+
+@pytest.mark.parametrize(
+    ("rival_prices", "undercut_since", "changed_on", "got_dearer"),
+    [
+        ([22, 16, 15], 1, 1, True),
+        ([16, 22, 16, 17], 2, 2, True),
+        ([22, None, 16], 2, 2, True),
+        ([16, 15, 15], 0, 1, True),
+        ([16, 15, 17], 0, 2, False),
+        ([16, 16], 0, None, False),
+        ([22, 16, 23], None, 2, False),
+    ],
+)
+def test_the_change_is_where_the_undercut_began_or_else_the_rivals_last(
+    tmp_path, rival_prices, undercut_since, changed_on, got_dearer
+):
+    gaps = [
+        {"site": "s", "own_product": 1, "day": FIRST_DAY + timedelta(offset), "variant_name": ""}
+        | {"rival_price": theirs, "gap": theirs and 20 / theirs - 1}
+        for offset, theirs in enumerate(rival_prices)
+    ]
+    sql = "SELECT undercut_since - $first AS since, changed_on - $first AS changed, got_dearer FROM latest_gaps('s')"
+
+    found = Warehouse(str(tmp_path)).query(
+        sql, {"first": FIRST_DAY}, price_gaps=pa.Table.from_pylist(gaps, tables.GAPS.schema)
+    )
+
+    assert found.to_pylist() == [{"since": undercut_since, "changed": changed_on, "got_dearer": got_dearer}]
+
+
 def test_the_statistics_agree_with_scipy(tmp_path):
     sql = "SELECT chance_of_drop(30, 200, 9, 150) AS fisher, normal_tail(-2.5) AS low, normal_tail(0.7) AS high"
 

@@ -6,10 +6,10 @@ from highstreet_warehouse.scope import Scope
 from highstreet_warehouse.warehouse import Warehouse
 
 _OPPORTUNITIES = """
-    SELECT * EXCLUDE (goal, own_product, place) FROM opportunities_figure($site, $since, $until, $devices)
-    WHERE goal = $goal ORDER BY place
+    SELECT * EXCLUDE (goal, own_product, place) FROM opportunities_figure($site, $since, $until, $devices, [$goal])
+    ORDER BY place
 """
-_UNMATCHED = "SELECT * EXCLUDE (site) FROM unmatched_products WHERE site = $site ORDER BY rival, name, url"
+_NOT_SOLD = "SELECT * EXCLUDE (site) FROM products_not_sold WHERE site = $site ORDER BY rival, name, url"
 
 
 def _opportunities(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
@@ -19,9 +19,9 @@ def _opportunities(warehouse: Warehouse, scope: Scope, request: Request) -> list
     return rows
 
 
-def _unmatched(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
+def _not_sold(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
     _goals(warehouse, scope)
-    rows: list[Row] = warehouse.query(_UNMATCHED, {"site": scope.site}).to_pylist()
+    rows: list[Row] = warehouse.query(_NOT_SOLD, {"site": scope.site}).to_pylist()
     return rows
 
 
@@ -38,5 +38,5 @@ def _goals(warehouse: Warehouse, scope: Scope) -> list[str]:
 
 REPORTS = (
     Report("opportunities", _opportunities, options=("goal", "device")),
-    Report("not-sold", _unmatched),
+    Report("not-sold", _not_sold),
 )

@@ -1,31 +1,23 @@
 """Writes the tables of the join from prices, matches and usage."""
 
 from collections.abc import Collection, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 
-from highstreet_core.events import Element
 from highstreet_core.goals import ClickPoint, EventPoint, Point
 from highstreet_core.selectors import Selector
 from highstreet_core.sites import Site
+from highstreet_warehouse.catalog import derivations
 from highstreet_warehouse.data_files import Where
 from highstreet_warehouse.delta import TableSpec
 from highstreet_warehouse.opportunities import tables
 from highstreet_warehouse.opportunities.pages import tie_pages
+from highstreet_warehouse.usage.schemas import read_chain
 from highstreet_warehouse.warehouse import Warehouse
 
 _PAGES = pa.schema([("page", pa.int64()), ("own_product", pa.int64())])
 _RATES = pa.schema([("currency", pa.string()), ("rate", pa.float64())])
-_read_chain = msgspec.json.Decoder(list[Element]).decode
-
-
-@cache
-def _statement(name: str) -> str:
-    return (Path(__file__).parent / "derive" / f"{name}.sql").read_text("utf-8")
 
 
 class Opportunities:
@@ -44,7 +36,7 @@ class Opportunities:
         self._write(tables.GAPS, gaps)
         known = pa.table({"product": pa.array(list(accounted_for), pa.int64())})
         rivals = [rival.name for rival in site.rivals]
-        self._write(tables.UNMATCHED, self._derive("unmatched_products", {"rivals": rivals}, accounted_for=known))
+        self._write(tables.NOT_SOLD, self._derive("products_not_sold", {"rivals": rivals}, accounted_for=known))
 
     def write_conversion(self) -> None:
         """For every goal, the site's `price_goal` first."""
@@ -71,13 +63,13 @@ class Opportunities:
             elif isinstance(point, ClickPoint):
                 clickable = _pairs(self._derive("product_signatures", {"label": point.page}, product_pages=pages))
                 selector = Selector(point.click)
-                if chosen := [signature for signature, chain in clickable if selector.matches(_read_chain(chain))]:
+                if chosen := [signature for signature, chain in clickable if selector.matches(read_chain(chain))]:
                     return f"a click on {point.click} on its page", {"event": None, "signatures": chosen}
         measured_by = "the goal met later in the session, for any product" if points else "nothing: there is no goal"
         return measured_by, {"event": None, "signatures": None}
 
     def _derive(self, name: str, values: dict[str, Any], **given: pa.Table) -> pa.Table:
-        return self._warehouse.query(_statement(name), {"site": self._site.site} | values, **given)
+        return self._warehouse.query(derivations()[name], {"site": self._site.site} | values, **given)
 
     def _write(self, spec: TableSpec, rows: pa.Table) -> None:
         rows = rows.append_column("site", pa.repeat(self._site.site, rows.num_rows))

@@ -59,12 +59,12 @@ DAYS = _of_site(
     ("converted", pa.int64()),
 )
 GOALS = _of_site("product_goals", ("goal", pa.string()), ("place", pa.int32()), ("measured_by", pa.string()))
-UNMATCHED = _of_site(
-    "unmatched_products",
+NOT_SOLD = _of_site(
+    "products_not_sold",
     ("rival", pa.string()),
     ("name", pa.string()),
     ("url", pa.string()),
     ("price", _MONEY),
     ("currency", pa.string()),
 )
-TABLES = (OWN_PRODUCTS, MATCHES, GAPS, DAYS, GOALS, UNMATCHED)
+TABLES = (OWN_PRODUCTS, MATCHES, GAPS, DAYS, GOALS, NOT_SOLD)

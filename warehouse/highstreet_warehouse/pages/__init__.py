@@ -1,0 +1,1 @@
+"""What the console and the heat maps ask about a site's pages."""

@@ -1,18 +1,16 @@
 """Recording prices: into the lake first, and from there into the warehouse."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from highstreet_warehouse.catalog import derivations
 from highstreet_warehouse.data_files import Where
 from highstreet_warehouse.delta import Table
 from highstreet_warehouse.prices.runs import Observation, Run, observation_rows, run_row
 from highstreet_warehouse.prices.tables import CRAWLS, HISTORY, OBSERVATIONS, OFFERS, RUNS
 from highstreet_warehouse.warehouse import connect
-
-_NEXT_OFFERS = Path(__file__).with_name("next_offers.sql").read_text("utf-8")
 
 
 class Prices:
@@ -88,6 +86,6 @@ def _next_offers(known: pa.Table, seen: pa.Table, run: pa.Table) -> tuple[pa.Tab
     with connect() as connection:
         for name, rows in {"known": known, "seen": seen, "this_run": run}.items():
             connection.register(name, rows)
-        offers = connection.sql(_NEXT_OFFERS).to_arrow_table()
+        offers = connection.sql(derivations()["next_offers"]).to_arrow_table()
     changes = offers.filter(pc.is_valid(offers["since"]))
     return offers.select(OFFERS.schema.names), changes.select(HISTORY.schema.names).cast(HISTORY.schema)

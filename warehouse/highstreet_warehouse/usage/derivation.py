@@ -1,8 +1,7 @@
 """The per-session tables, as a pure function of whole sessions' facts."""
 
 from collections.abc import Mapping
-from functools import cache
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import duckdb
@@ -10,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from highstreet_core.sites import Site
-from highstreet_warehouse.catalog import definitions
+from highstreet_warehouse.catalog import definitions, derivations
+from highstreet_warehouse.delta import TableSpec
 from highstreet_warehouse.usage import tables
 from highstreet_warehouse.usage.goals import follow_goals
 from highstreet_warehouse.warehouse import connect
@@ -26,23 +26,27 @@ _FOLLOWED = pa.schema([field for field in tables.GOALS.schema if field.name not 
 def derive(site: Site, facts: pa.Table, pages: pa.Table, signatures: pa.Table) -> Mapping[str, pa.Table]:
     """Each derived table's rows, without their site."""
     given = {"facts": facts, "pages": pages, "signatures": signatures, "referrers": _outside_referrers(site, facts)}
-    with connect() as connection:
+    with connect() as connection, ThreadPoolExecutor(1) as beside:
         for name, rows in given.items():
             connection.register(name, rows)
         for macro in ("signature_key", "quarter_of", "slices_of"):
             connection.execute(definitions()[macro])
-        connection.execute(statement("trail"))
-        derived = {
-            spec.name: connection.sql(statement(spec.name)).to_arrow_table()
-            for spec in (tables.SESSIONS, tables.MOVES, tables.TOUCHES, tables.SLICES)
-        }
-        return derived | {tables.GOALS.name: _derive_goals(connection, site, derived[tables.SESSIONS.name])}
+        connection.execute(derivations()["trail"])
+        # DuckDB gives a batch's few rows to one core, so two tables are derived beside the others.
+        others = beside.submit(_select_all, connection.cursor(), tables.MOVES, tables.TOUCHES)
+        derived = _select_all(connection, tables.SESSIONS, tables.SLICES)
+        goals = _derive_goals(connection, site, derived[tables.SESSIONS.name])
+        return derived | others.result() | {tables.GOALS.name: goals}
+
+
+def _select_all(connection: duckdb.DuckDBPyConnection, *specs: TableSpec) -> dict[str, pa.Table]:
+    return {spec.name: connection.sql(derivations()[spec.name]).to_arrow_table() for spec in specs}
 
 
 def _derive_goals(connection: duckdb.DuckDBPyConnection, site: Site, sessions: pa.Table) -> pa.Table:
-    connection.execute(statement("steps"))
-    steps = connection.sql(statement("distinct_steps")).to_arrow_table()
-    trails = connection.sql(statement("session_steps")).to_arrow_table()
+    connection.execute(derivations()["steps"])
+    steps = connection.sql(derivations()["distinct_steps"]).to_arrow_table()
+    trails = connection.sql(derivations()["session_steps"]).to_arrow_table()
     goals = pa.Table.from_pylist(list(follow_goals(site.goals, steps, trails)), _FOLLOWED)
     theirs = sessions.take(pc.index_in(goals["session"], sessions["session"].combine_chunks()))
     for column in ("time", "device", "user"):
@@ -65,8 +69,3 @@ def _host_of(referrer: str) -> str | None:
         return urlsplit(referrer if "//" in referrer else f"//{referrer}").hostname
     except ValueError:
         return None
-
-
-@cache
-def statement(name: str) -> str:
-    return (Path(__file__).parent / "derive" / f"{name}.sql").read_text("utf-8")

@@ -4,14 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-import msgspec
 import pyarrow as pa
 
-from highstreet_core.events import Element
 from highstreet_core.goals import ClickPoint, EventPoint, Point
 from highstreet_core.selectors import Selector
-
-_read_chain = msgspec.json.Decoder(list[Element]).decode
+from highstreet_warehouse.usage.schemas import read_chain
 
 
 class Step(NamedTuple):
@@ -82,7 +79,7 @@ def _test_for(point: Point) -> Callable[[Step], bool]:
         return lambda step: step.type == "custom" and step.name == point.event
     if isinstance(point, ClickPoint):
         selector = Selector(point.click)
-        selects = cache(lambda chain: chain is not None and selector.matches(_read_chain(chain)))
+        selects = cache(lambda chain: chain is not None and selector.matches(read_chain(chain)))
         return lambda step: step.type in ("click", "tap") and _is_on(step, point.page) and selects(step.chain)
     return lambda step: step.type == "pageview" and _is_on(step, point)
 

@@ -19,8 +19,9 @@ _TIME_GROUPS = {
 }
 _GROUPS = _TIME_GROUPS | {column: column for column in ("device", "source", "medium", "campaign")}
 _TRAFFIC = """
-    coalesce(sum(events), 0)::BIGINT AS events, count(DISTINCT "user") AS users, count(DISTINCT session) AS sessions,
-    count(DISTINCT if(bounce, session, NULL)) / nullif(count(DISTINCT session), 0) AS bounce_rate
+    coalesce(sum(events), 0)::BIGINT AS events, count(DISTINCT "user") AS users,
+    count_sessions(session, split) AS sessions,
+    count_sessions(if(bounce, session, NULL), split) / nullif(sessions, 0) AS bounce_rate
 """
 _BY_TYPE = f"""
     SELECT type, count(*) AS events, count(DISTINCT "user") AS users, count(DISTINCT session) AS sessions
@@ -82,7 +83,7 @@ def _exits(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
 
 def _funnel(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
     sql = f"SELECT goal, point, sessions FROM funnel_figure({_SCOPE})"
-    return _goal_rows(warehouse, sql, "step", scope, request)
+    return _goal_rows(warehouse, sql, "place", scope, request)
 
 
 def _paths(warehouse: Warehouse, scope: Scope, request: Request) -> list[Row]:
@@ -102,8 +103,8 @@ def _comparison(warehouse: Warehouse, scope: Scope, request: Request) -> list[Ro
         period, versus = compared_periods(warehouse, scope, period.since - start)
     log.info("%s to %s, versus %s to %s", period.since, period.until, versus.since, versus.until)
     sql = f"""
-        SELECT * EXCLUDE (step) FROM comparison_figure({_SCOPE}, $versus_since, $versus_until)
-        WHERE coalesce(goal = $goal, true) ORDER BY figure DESC, goal, step, count DESC, item
+        SELECT * EXCLUDE (place) FROM comparison_figure({_SCOPE}, $versus_since, $versus_until)
+        WHERE coalesce(goal = $goal, true) ORDER BY figure DESC, goal, place, count DESC, item
     """
     return _rows(warehouse, sql, period, versus_since=versus.since, versus_until=versus.until, goal=request.goal)
 

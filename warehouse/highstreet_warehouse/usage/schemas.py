@@ -1,6 +1,9 @@
 """What the graph exports for one site. Keys are those of `highstreet_core.keys`."""
 
+import msgspec
 import pyarrow as pa
+
+from highstreet_core.events import Element
 
 # Facts. A session's order is by clock_ms, counter and id, as in its NEXT chain.
 EVENTS = pa.schema(
@@ -61,3 +64,4 @@ SIGNATURES = pa.schema(
         ("title", pa.string()),  # the end of the selector, short enough for a chart
     ]
 )
+read_chain = msgspec.json.Decoder(list[Element]).decode

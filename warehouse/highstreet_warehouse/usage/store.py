@@ -1,6 +1,7 @@
 """Writing a site's usage to the warehouse."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pyarrow as pa
@@ -9,10 +10,11 @@ import pyarrow.compute as pc
 from highstreet_core.goals import ClickPoint
 from highstreet_core.patterns import UNMAPPED
 from highstreet_core.sites import Site
+from highstreet_warehouse.catalog import derivations
 from highstreet_warehouse.data_files import Where
 from highstreet_warehouse.delta import Table, TableSpec
 from highstreet_warehouse.usage import schemas, tables
-from highstreet_warehouse.usage.derivation import FACT_COLUMNS, derive, statement
+from highstreet_warehouse.usage.derivation import FACT_COLUMNS, derive
 from highstreet_warehouse.warehouse import Warehouse
 
 _QUARTER = timedelta(minutes=15)
@@ -69,7 +71,9 @@ class Usage:
 
         Nothing is held between steps, so batches may be written in between.
         """
-        windows = self._warehouse.query(statement("windows"), {"site": site.site, "events": step_events}).to_pylist()
+        windows = self._warehouse.query(
+            derivations()["windows"], {"site": site.site, "events": step_events}
+        ).to_pylist()
         for done, window in enumerate(windows, start=1):
             during: Where = [*_of(site.site), ("time", ">=", window["first"]), ("time", "<=", window["last"])]
             events = self._table(tables.EVENTS).read(during, ["session", "time"])
@@ -116,8 +120,15 @@ class Usage:
         has_clicks = any(isinstance(point, ClickPoint) for goal in site.goals.values() for point in goal)
         wanted = _those_in(site.site, facts if has_clicks else facts.slice(0, 0), "signature")
         derived = derive(site, facts, pages, self._table(tables.SIGNATURES).read(wanted, ["signature", "chain"]))
-        for spec in tables.DERIVED:
+
+        def replace(spec: TableSpec) -> None:
             self._table(spec).replace(_with_site(site.site, derived[spec.name]), touched)
+
+        *others, last = tables.DERIVED
+        with ThreadPoolExecutor() as pool:
+            for writing in [pool.submit(replace, spec) for spec in others]:
+                writing.result()
+        replace(last)
 
 
 def _of(site: str) -> Where:

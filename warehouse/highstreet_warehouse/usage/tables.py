@@ -78,13 +78,15 @@ SLICES = _derived(
     ("medium", pa.string()),
     ("campaign", pa.string()),
     ("bounce", pa.bool_()),
+    ("split", pa.bool_()),  # whether the session has other slices
     ("skew_ms", pa.int64()),  # what puts the session's device clock right
     ("events", pa.int32()),
+    ("pages", pa.list_(pa.int64())),  # each once
     ("last_page", pa.int64()),
     ("last_clock_ms", pa.int64()),
     ("last_counter", pa.int64()),
 )
 
-# In the order of writing. Slices come last: until they are replaced, a rerun still finds where the old rows lie.
+# Slices are written last: until they are replaced, a rerun still finds where the old rows lie.
 DERIVED = (SESSIONS, GOALS, MOVES, TOUCHES, SLICES)
 TABLES = (SITES, EVENTS, PAGES, SIGNATURES, *DERIVED)

@@ -1,8 +1,8 @@
 -- Conversion in the 28 days before each product's change and since. A drop's p-value is the larger of two: that the
 -- product fell at all, and that it fell more than the products that did not get dearer, over the same days.
-CREATE MACRO conversion_changes(for_site, since, until, devices) AS TABLE
+CREATE MACRO conversion_changes(for_site, since, until, devices, goals) AS TABLE
 WITH changes AS (SELECT own_product, changed_on, got_dearer FROM latest_gaps(for_site, until) WHERE changed_on IS NOT NULL),
-days AS (FROM product_days_in_scope(for_site, since, until, devices)),
+days AS NOT MATERIALIZED (FROM product_days_in_scope(for_site, since, until, devices, goals)),
 own AS (
     SELECT
         goal, own_product, changed_on, got_dearer,

@@ -1,4 +1,4 @@
--- Whole sessions in the order of their NEXT chains. Steps are the events that moves and goals see.
+-- Whole sessions, numbered in the order of their NEXT chains. Steps are the events that moves and goals see.
 CREATE TABLE trail AS
 SELECT
     facts.*,
@@ -8,4 +8,3 @@ SELECT
     type IN ('click', 'tap') AS clicked
 FROM facts
 LEFT JOIN pages USING (page)
-ORDER BY position

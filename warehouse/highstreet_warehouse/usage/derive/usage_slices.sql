@@ -14,6 +14,7 @@ whole AS (
         ) AS medium,
         coalesce(arg_min(nullif(utm_campaign, ''), position), '(none)') AS campaign,
         count(*) FILTER (type = 'pageview') = 1 AND count(*) FILTER (is_step) = 1 AS bounce,
+        quarter_of(min(time)) <> quarter_of(max(time)) OR min(device) <> max(device) AS split,
         min(epoch_ms(time) - clock_ms) AS skew_ms
     FROM sourced
     GROUP BY session

@@ -7,15 +7,15 @@ WITH counts AS (
     SELECT 'flow' AS figure, source || ' > ' || target AS item, moves AS versus
     FROM flow_figure(for_site, versus_since, versus_until, devices)
     UNION ALL BY NAME
-    SELECT 'funnel' AS figure, goal, step, point AS item, sessions AS count
+    SELECT 'funnel' AS figure, goal, place, point AS item, sessions AS count
     FROM funnel_figure(for_site, since, until, devices)
     UNION ALL BY NAME
-    SELECT 'funnel' AS figure, goal, step, point AS item, sessions AS versus
+    SELECT 'funnel' AS figure, goal, place, point AS item, sessions AS versus
     FROM funnel_figure(for_site, versus_since, versus_until, devices)
 ),
 paired AS (
-    SELECT figure, goal, step, item, coalesce(sum(count), 0)::BIGINT AS count, coalesce(sum(versus), 0)::BIGINT AS versus
+    SELECT figure, goal, place, item, coalesce(sum(count), 0)::BIGINT AS count, coalesce(sum(versus), 0)::BIGINT AS versus
     FROM counts
-    GROUP BY figure, goal, step, item
+    GROUP BY figure, goal, place, item
 )
 SELECT *, (count - versus) / nullif(versus, 0) AS change FROM paired

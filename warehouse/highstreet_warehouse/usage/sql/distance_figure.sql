@@ -26,7 +26,7 @@ counted AS (
         sessions - coalesce(afterwards, 0) AS sessions,
         coalesce(conversions, 0) AS conversions,
         median_events_left
-    FROM (SELECT goal FROM goal_points WHERE site = for_site AND step = 1)
+    FROM (SELECT goal FROM goal_points WHERE site = for_site AND place = 1)
     CROSS JOIN visited
     LEFT JOIN converted USING (goal, page_type)
 )

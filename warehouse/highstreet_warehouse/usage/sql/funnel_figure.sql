@@ -4,13 +4,13 @@ WITH counted AS (
     SELECT goal, reached, count(*) AS sessions FROM in_scope('usage_goals', for_site, since, until, devices) GROUP BY ALL
 ),
 reaching AS (
-    SELECT goal_points.goal, step, point, coalesce(sum(sessions), 0)::BIGINT AS sessions
-    FROM goal_points LEFT JOIN counted ON counted.goal = goal_points.goal AND reached >= step
+    SELECT goal_points.goal, place, point, coalesce(sum(sessions), 0)::BIGINT AS sessions
+    FROM goal_points LEFT JOIN counted ON counted.goal = goal_points.goal AND reached >= place
     WHERE site = for_site
     GROUP BY ALL
 )
 SELECT
     *,
     sessions / nullif((SELECT count(*) FROM in_scope('usage_sessions', for_site, since, until, devices)), 0) AS share,
-    sessions / nullif(lag(sessions) OVER (PARTITION BY goal ORDER BY step), 0) AS share_of_previous
+    sessions / nullif(lag(sessions) OVER (PARTITION BY goal ORDER BY place), 0) AS share_of_previous
 FROM reaching

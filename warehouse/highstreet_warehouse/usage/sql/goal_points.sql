@@ -1,3 +1,3 @@
 CREATE VIEW goal_points AS
-SELECT site, goal.name AS goal, generate_subscripts(goal.points, 1) AS step, unnest(goal.points) AS point
+SELECT site, goal.name AS goal, generate_subscripts(goal.points, 1) AS place, unnest(goal.points) AS point
 FROM (SELECT site, unnest(goals) AS goal FROM sites)

@@ -1,4 +1,4 @@
--- Each label is one bit of a word, so that one pass over the facts gathers all that each user saw.
+-- Each label is one bit of a word, so that one pass over the slices gathers all that each user saw.
 CREATE MACRO label_users(for_site, since := NULL, until := NULL, devices := NULL) AS TABLE
 WITH labels AS (
     SELECT label, kind, (number // 64)::INTEGER AS word, 1::UBIGINT << (number % 64)::UBIGINT AS bit
@@ -9,7 +9,8 @@ page_bits AS (
 ),
 user_bits AS (
     SELECT word, bit_or(bits) AS bits
-    FROM in_scope('usage_events', for_site, since, until, devices) JOIN page_bits USING (page)
+    FROM (SELECT "user", unnest(pages) AS page FROM slices_in_scope(for_site, since, until, devices))
+    JOIN page_bits USING (page)
     GROUP BY "user", word
 )
 SELECT label, kind, sum(users)::BIGINT AS users
