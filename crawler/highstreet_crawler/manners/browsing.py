@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
+from weakref import WeakSet
 
 from playwright.async_api import BrowserContext, Request, Response, Route
 from playwright.async_api import Error as BrowserError
@@ -30,6 +31,8 @@ class Router:
 
     def __init__(self, rules: Rules) -> None:
         self.waiting: set[Request] = set()  # for their turn
+        self.redirecting: list[Tab] = []  # once for each step of a redirect that waits for its turn
+        self._watched: WeakSet[Tab] = WeakSet()
         self._rules = rules
         self._cache: dict[str, tuple[dict[str, str], bytes]] = {}
 
@@ -37,6 +40,26 @@ class Router:
         dropped = _NEVER_NEEDED if images else _NEVER_NEEDED | _ONLY_FOR_LOOKS
         target.on("response", self._note)
         await target.route("**", lambda route: self._route(route, dropped))
+
+    async def watch_redirects(self, tab: Tab) -> None:
+        """Playwright routes only the first request of a redirect, so Chromium itself is asked to hold the others."""
+        if tab in self._watched:
+            return
+        session = await tab.context.new_cdp_session(tab)
+        main_frame = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+        async def decide(paused: dict[str, Any]) -> None:
+            request = {"requestId": paused["requestId"]}
+            is_page = paused["resourceType"] == "Document" and paused["frameId"] == main_frame
+            with suppress(BrowserError):  # the tab may close while its request waits
+                if "redirectedRequestId" not in paused or await self._allows_step(tab, paused["request"], is_page):
+                    await session.send("Fetch.continueRequest", request)
+                else:
+                    await session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
+
+        session.on("Fetch.requestPaused", decide)
+        await session.send("Fetch.enable")
+        self._watched.add(tab)
 
     async def within(self, limit_s: float, tab: Callable[[], Tab | None], work: Coroutine[Any, Any, _T]) -> _T:
         """Runs `work` on a clock that stops while one of the tab's requests waits for its turn."""
@@ -55,7 +78,7 @@ class Router:
             task.cancel()
 
     def is_holding(self, tab: Tab | None) -> bool:
-        return any(_tab_of(request) is tab for request in self.waiting)
+        return tab in self.redirecting or any(_tab_of(request) is tab for request in self.waiting)
 
     async def _route(self, route: Route, dropped: frozenset[str]) -> None:
         request = route.request
@@ -68,21 +91,32 @@ class Router:
                 await route.continue_()
 
     async def _allows(self, request: Request) -> bool:
-        """Returns once it is the request's turn."""
-        url, form = request.url, (request.post_data_buffer or b"")[:10_000].decode("latin-1")
-        if is_action(url, form) or not self._rules.allows_part(url):
-            return False
-        if url in self._cache:
+        if request.url in self._cache:
             return True
         self.waiting.add(request)
         try:
-            if _is_page(request):
+            form = (request.post_data_buffer or b"").decode("latin-1")
+            return await self._gets_turn(request.url, form, _is_page(request))
+        finally:
+            self.waiting.discard(request)
+
+    async def _allows_step(self, tab: Tab, request: dict[str, Any], is_page: bool) -> bool:
+        self.redirecting.append(tab)
+        try:
+            return await self._gets_turn(request["url"], request.get("postData", ""), is_page)
+        finally:
+            self.redirecting.remove(tab)
+
+    async def _gets_turn(self, url: str, form: str, is_page: bool) -> bool:
+        """Returns once it is the request's turn, or at once if it may not be sent."""
+        if is_action(url, form[:10_000]) or not self._rules.allows_part(url):
+            return False
+        try:
+            if is_page:
                 await self._rules.admit(url)
             await self._rules.turn(url)
         except (Skipped, Blocked):
             return False
-        finally:
-            self.waiting.discard(request)
         return True
 
     async def _note(self, response: Response) -> None:

@@ -98,6 +98,7 @@ class Manners:
 
         async def load() -> Page:
             await self.rules.admit(url)
+            await self.router.watch_redirects(tab)
             response = await tab.goto(url, timeout=0)
             status, headers = (response.status, response.headers) if response else (200, {})
             return self.rules.read(tab.url, status, headers, await tab.content())

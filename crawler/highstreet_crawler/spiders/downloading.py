@@ -117,6 +117,7 @@ class ShopDownloadHandler(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc
             tab.context.on("close", self._routed.pop)
         await asyncio.shield(self._routed[tab.context])
         await tab.unroute("**")
+        await manners.router.watch_redirects(tab)
         tab.on("popup", _close)
 
     async def _release(self, name: str, tab: Tab | None) -> None:

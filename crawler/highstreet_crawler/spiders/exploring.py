@@ -76,13 +76,15 @@ class Explorer:
         await self._wait_for_network()
 
     async def _wait_for_network(self) -> None:
+        router = self._manners.router
         spent_s, give_up_at = 0.0, time.monotonic() + _MAX_SETTLING_S
         while self._pending or time.monotonic() - self._last_traffic < _QUIET_S:
             if spent_s > _PATIENCE_S or time.monotonic() > give_up_at:
                 self._pending.clear()  # a long poll is waited for once
                 return
             await asyncio.sleep(_TICK_S)
-            spent_s += _TICK_S if self._pending.isdisjoint(self._manners.router.waiting) else 0
+            is_queueing = self._tab in router.redirecting or not self._pending.isdisjoint(router.waiting)
+            spent_s += 0 if is_queueing else _TICK_S
 
     async def _call(self, method: str) -> Any:
         return await self._limited(self._page.evaluate("(page, method) => page[method]()", method))

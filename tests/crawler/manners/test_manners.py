@@ -78,6 +78,20 @@ def test_gone_and_endless_pages():
     assert (type(old), type(missing), flood.reason[:9]) == (Gone, Gone, "too large")
 
 
+def test_redirects_end_at_the_tenth_request():
+    pages = {f"/{number}": redirect(f"/{number - 1}") for number in range(2, 12)} | {"/1": html("Page")}
+    with serve(pages) as server:
+        within, beyond = fetch_all(server, "/10", "/11")
+    assert (within.title, beyond.reason) == ("Shop", "too many redirects")
+
+
+def test_only_the_start_of_a_huge_robots_txt_counts():
+    robots = f"User-agent: *\nDisallow: /early\n{'#' * 512_000}\nDisallow: /late"
+    with serve({"/robots.txt": robots, "*": html("Page")}) as server:
+        fetch_all(server, "/early", "/late")
+    assert asked(server) == ["/robots.txt", "/late"]
+
+
 def test_the_browser_waits_its_turn_obeys_robots_and_loads_a_script_once():
     script = 'done = Promise.allSettled(["/a", "/b", "/c", "/secret", "/cart/add.js"].map((path) => fetch(path)))'
     pages = {
@@ -102,6 +116,31 @@ def test_the_browser_waits_its_turn_obeys_robots_and_loads_a_script_once():
         spent_s = asyncio.run(visit_twice(server.url))
     assert sorted(asked(server)) == sorted(["/robots.txt", "/app.js", *["/", "/a", "/b", "/c"] * 2])
     assert spent_s >= 9 / 4
+
+
+def test_each_step_of_a_redirect_in_the_browser_obeys_robots_and_takes_a_turn():
+    script = 'done = Promise.allSettled(["/b", "/secret", "/cart/add"].map((path) => fetch(`/go?to=${path}`)))'
+    pages = {
+        "/robots.txt": "User-agent: *\nDisallow: /secret",
+        "/go": lambda request: redirect(request.query["to"]),
+        "/a": html(f"<script>{script}</script>"),
+    }
+
+    async def visit(url):
+        async with Manners([url], math.inf) as manners, async_playwright() as playwright:
+            browser = await playwright.chromium.launch(**launch_options())
+            tab = await (await manners.new_context(browser)).new_page()
+            await manners.open(tab, f"{url}/go?to=/a")
+            await tab.evaluate("done.then(() => 1)")
+            with pytest.raises(Skipped):
+                await manners.open(tab, f"{url}/go?to=/secret/page")
+            await browser.close()
+            return manners.rules.requests
+
+    with serve(pages) as server:
+        turns = asyncio.run(visit(server.url))
+    assert sorted(asked(server)) == ["/a", "/b", *["/go"] * 5, "/robots.txt"]
+    assert turns == len(server.requests)
 
 
 @pytest.mark.parametrize(
