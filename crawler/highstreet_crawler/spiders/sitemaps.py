@@ -4,13 +4,14 @@ import logging
 import re
 import zlib
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import suppress
 from urllib.parse import urljoin
 
 from scrapy.utils.sitemap import Sitemap
 
-from highstreet_crawler.manners import Manners, Skipped
+from highstreet_crawler.manners import Manners, Skipped, Unreachable
+from highstreet_crawler.manners.errors import Throttled
 from highstreet_crawler.manners.rules import origin_of
 from highstreet_crawler.spiders.anchors import is_page_url
 
@@ -23,13 +24,22 @@ _OF_PRODUCTS = re.compile(r"produ[ck]t|produit|prodott|produto|artikel|\bitems?\
 _OF_GROUPS = re.compile(r"[ck]ategor|[-_]cat\b|[-_]cat[-_]|tag|brand|collection|review|image|attribute|list", re.I)
 
 
-async def read_sitemaps(manners: Manners, seeds: Iterable[str]) -> AsyncIterator[tuple[str, bool]]:
-    """Each address, and whether a product sitemap lists it. A sitemap that cannot be read is passed over."""
+async def read_sitemaps(
+    manners: Manners, seeds: Iterable[str], on_outage: Callable[[str, Skipped], None]
+) -> AsyncIterator[tuple[str, bool]]:
+    """Each address, and whether a product sitemap lists it. A sitemap that cannot be read is passed over.
+
+    `on_outage` is told of one that the shop names but fails to give just now, since an earlier crawl may have read it.
+    """
     waiting: deque[str] = deque()
+    guessed: list[str] = []
     for origin in dict.fromkeys(map(origin_of, seeds)):
         with suppress(Skipped, ValueError):
-            named = (await manners.rules.robots_for(origin)).sitemaps
-            waiting += [urljoin(origin, url) for url in named] or [f"{origin}/sitemap.xml"]
+            if named := [urljoin(origin, url) for url in (await manners.rules.robots_for(origin)).sitemaps]:
+                waiting += named
+            else:
+                guessed.append(f"{origin}/sitemap.xml")
+    waiting += guessed
     seen: set[str] = set()
     while waiting and len(seen) < MAX_SITEMAPS:
         if (url := waiting.popleft()) in seen:
@@ -39,6 +49,8 @@ async def read_sitemaps(manners: Manners, seeds: Iterable[str]) -> AsyncIterator
             is_index, locations = _parse(await manners.fetch_bytes(url, MAX_SITEMAP_BYTES))
         except (Skipped, SyntaxError, zlib.error, ValueError) as error:
             log.debug("Sitemap %s: %s", url, error)
+            if isinstance(error, Unreachable | Throttled) and url not in guessed:
+                on_outage(url, error)
             continue
         if is_index:
             waiting = deque(sorted([*waiting, *locations], key=lambda one: not _is_of_products(one)))

@@ -117,7 +117,7 @@ class ShopSpider(Spider):
     async def _read_sitemaps(self) -> None:
         links, products = dict[str, Link](), list[str]()
         seeds = [entry.link.url for entry in self._state.frontier.entries.values() if entry.link.depth == 0]
-        async for location, is_product in read_sitemaps(self.manners, seeds):
+        async for location, is_product in read_sitemaps(self.manners, seeds, self._leave_sitemap):
             url = clean_url(location)
             if url in self._state.scope and len(links) < MAX_LINKS // 2:
                 is_product = is_product and not is_home(url)
@@ -127,6 +127,11 @@ class ShopSpider(Spider):
                 )
                 products += [link_key(url)] * is_product
         self._state.record(steps.SitemapsRead(links=list(links.values()), products=products))
+
+    def _leave_sitemap(self, url: str, failure: Skipped) -> None:
+        if url in self._state.scope:  # robots.txt often goes on naming a host that the shop has left
+            page = SkippedPage(url=url, reason=failure.reason)
+            self._state.record(steps.Left(key=None, page=page, hides_products=True))
 
     def _request(self, url: str, meta: dict[str, Any]) -> Request:
         meta |= {"dont_redirect": "rendering" in meta}

@@ -83,6 +83,13 @@ def test_a_list_that_cannot_be_read_makes_the_crawl_partial(tmp_path):
     assert (result.status, result.reason) == ("partial", f"{server.url}/shelf?page=2: status 500")
 
 
+def test_so_does_a_sitemap_that_the_shop_names_but_fails_to_give(tmp_path):
+    pages = {"/robots.txt": "Sitemap: /old.xml\nSitemap: /map.xml", "/map.xml": Response("", 502)}
+    with serve(products(3) | pages | {"/": html(cards(*products(3)))}) as server:
+        result = crawl(server, tmp_path)
+    assert (result.status, result.reason) == ("partial", f"{server.url}/map.xml: status 502")
+
+
 @pytest.mark.parametrize(
     ("pages", "cause"),
     [
@@ -108,6 +115,13 @@ def test_a_shop_that_does_not_answer_fails_with_the_cause(tmp_path):
         result = crawl_shop(make_shop(f"http://127.0.0.1:{deaf.getsockname()[1]}"), PriceCountClassifier(), tmp_path)
     assert result.status == "failed"
     assert "takes no connection" in result.reason
+
+
+def test_a_shop_that_stops_answering_is_left_after_thirty_failures(tmp_path):
+    with serve({"/": html(cards(*products(60))), "*": Response("", 500)}) as server:
+        result = crawl(server, tmp_path)
+    assert (result.status, result.reason) == ("partial", "the shop stopped answering")
+    assert 30 <= sum(path in products(60) for path in asked(server)) < 34  # with those under way
 
 
 def test_https_is_crawled_only_with_a_trusted_certificate(tmp_path, monkeypatch):
