@@ -1,5 +1,6 @@
 """A site's configuration as YAML."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -53,10 +54,18 @@ def parse_site(text: str) -> Site:
         document = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UserError(f"line {line}: {error.problem}") from error
+        raise UserError(f"line {line}: {error.problem}{_odd_space(text)}") from error
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError(f"not YAML: {str(error).splitlines()[0]}") from error
     return validate_site(document)
+
+
+def _odd_space(text: str) -> str:
+    """Nobody sees these, and YAML's own message may point to another line."""
+    if found := re.search(r"(?:^ *|:)[\t\xa0]", text, re.MULTILINE):
+        line = text.count("\n", 0, found.end()) + 1
+        return f"; line {line} has a tab or a no-break space where YAML needs plain spaces"
+    return ""
 
 
 def validate_site(document: object) -> Site:

@@ -28,11 +28,18 @@ goals: {{buy: [A, {{page: A, click: "button#buy"}}, {{event: purchase}}]}}
         ("page_lables: {A: /a}", "page_lables: unknown key"),
         ("page_labels:\n  A: /a\n  A: /b", "line 5: 'A' is given twice"),
         ("patterns: {L: &x [a], M: *x}", "line 3: a value that starts with . needs quotes"),
+        ("tags: {A: " + "/a" * 501 + "}", "tags.A: .* 1 to 1000 characters"),
+        ("tags: {" + "A" * 101 + ": /a}", "at most 100 characters"),
+        (f"goals: {{buy: {['UNMAPPED'] * 21}}}", "goals.buy: .* at most 20 items"),
+        ("goals: {buy: [{page: UNMAPPED, click: " + "a" * 2_001 + "}]}", "at most 2000 characters"),
+        ("tags:\n\tA: /a", "line 4 has a tab"),
+        ("timezone:\xa0UTC\nhash_mode: true", "line 3 has a tab or a no-break space"),
         ("timezone: Mars", "timezone: 'Mars' is not a time zone"),
         ("rivals: [{name: a, seeds: ftp://a}]", "rivals.0.seeds"),
         ("rivals: [{name: a, seeds: 'https://a.example:80a/'}]", "rivals.0.seeds: .* is not an http"),
         ("rivals: [{name: a, seeds: 'https://a', selectors: {prize: b}}]", "selectors: 'prize' is not one of name, "),
     ],
+    ids=lambda text: text[:40],
 )
 def test_a_mistake_is_refused_with_its_place(text, message):
     with pytest.raises(UserError, match=message):

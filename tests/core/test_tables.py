@@ -73,6 +73,11 @@ def test_parquet_values_become_text(tmp_path):
     assert row.cells == {"at": "1970-01-01T00:00:01.500000+00:00", "id": "7", "tags": '["a"]', "no": ""}
 
 
+@pytest.mark.parametrize("wrapping", ["{}", "[{}]"])
+def test_nan_in_json_is_an_empty_cell(table, wrapping):
+    assert pairs(table(wrapping.format(r'{"name": "\"NaN\" bread", "price": NaN}'))) == [('"NaN" bread', "")]
+
+
 def test_a_columns_own_name_beats_its_aliases(table):
     assert table("Title,UnitPrice,Cost\n", aliases={"name": ["title"], "price": ["unit price", "cost"]}).columns == [
         "name",
@@ -113,6 +118,20 @@ def test_rows_know_their_lines_and_their_problems(table):
 def test_a_file_that_is_wrong_as_a_whole_names_the_cause(table, content, message):
     with pytest.raises(UserError, match=message):
         list(table(content))
+
+
+def test_the_headings_may_follow_49_title_rows_and_no_more(table):
+    assert pairs(table("Title\n" * 49 + CLEAN)) == ROWS
+    with pytest.raises(UserError, match="no column name or price"):
+        table("Title\n" * 50 + CLEAN)
+
+
+def test_a_json_array_past_its_limit_is_refused_with_the_remedy(table, monkeypatch):
+    content = '[{"name": "Tea", "price": 1}]'
+    monkeypatch.setattr("highstreet_core.tables.readers.MAX_JSON_ARRAY_BYTES", len(content))
+    assert pairs(table(content)) == [("Tea", "1")]
+    with pytest.raises(UserError, match="save it as JSON Lines"):
+        table(content + "\n")
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ SEPARATORS = ",;\t|"
 MAX_JSON_ARRAY_BYTES = 100_000_000
 
 _decode_json = msgspec.json.Decoder(float_hook=Decimal).decode
+_STRING_OR_NAN = re.compile(r'("(?:[^"\\]|\\.)*+"?)|NaN')
 
 
 def read_csv(path: Path, encoding: str, separator: str) -> Iterator[Line]:
@@ -52,7 +53,7 @@ def read_json_lines(path: Path, encoding: str) -> Iterator[Line]:
             yield Line(number, {}, problem)
             continue
         try:
-            yield _from_object(number, _decode_json(text.strip().removesuffix(",")))
+            yield _from_object(number, _decode_json(_without_nan(text).strip().removesuffix(",")))
         except (msgspec.DecodeError, RecursionError) as error:
             yield Line(number, {}, f"it is not JSON ({str(error).removeprefix('JSON is malformed: ')})")
 
@@ -64,7 +65,7 @@ def read_json_array(path: Path, encoding: str) -> Iterator[Line]:
     if len(content) > MAX_JSON_ARRAY_BYTES:
         raise UserError(f"a JSON array is limited to {MAX_JSON_ARRAY_BYTES:,} bytes: save it as JSON Lines")
     try:
-        items = msgspec.json.decode(content.decode(encoding).lstrip("\ufeff"), type=list[msgspec.Raw])
+        items = msgspec.json.decode(_without_nan(content.decode(encoding)).lstrip("\ufeff"), type=list[msgspec.Raw])
         for number, item in enumerate(items, 1):
             yield _from_object(number, _decode_json(item))
     except (msgspec.DecodeError, RecursionError) as error:
@@ -125,6 +126,11 @@ def sniff_json(path: Path, encoding: str) -> str:
     start = "".join(islice((line for line in lines if line.strip() and not line.startswith(("#", "//", "```"))), 5))
     found = re.match(r'\s*(?:(\[)\s*(?:\{|\]$)|(\{)\s*["}])', start)
     return found[1] or found[2] if found else ""
+
+
+def _without_nan(text: str) -> str:
+    """Python writes a data frame's empty cell as NaN, which JSON does not have."""
+    return _STRING_OR_NAN.sub(lambda found: found[1] or "null", text) if "NaN" in text else text
 
 
 def _from_object(number: int, item: object) -> Line:

@@ -1,5 +1,6 @@
 """GTINs and part numbers, which settle a pair before any model is asked."""
 
+import re
 from collections.abc import Iterable
 
 from highstreet_crawler.reading.codes import valid_gtin
@@ -11,7 +12,13 @@ _PLACEHOLDERS = {"none", "null", "unknown", "generic", "unbranded"}
 
 def gtins_in(texts: Iterable[str | None]) -> frozenset[str]:
     """The valid ones, at 14 digits, so that a UPC equals its EAN."""
-    return frozenset(gtin.zfill(14) for text in texts if (gtin := valid_gtin(text)))
+    return frozenset(gtin.zfill(14) for text in texts if (gtin := valid_gtin(_as_code(text or ""))))
+
+
+def _as_code(text: str) -> str:
+    """Undoes what a spreadsheet does to a code that it takes for a number: `36,000,291,452.0` was `036000291452`."""
+    digits = re.sub(r"[.,]0{1,2}$|[.,]", "", text)
+    return digits.zfill(12) if digits.isdecimal() and len(digits) > 8 else digits
 
 
 def identifiers_of(listing: Listing) -> set[str]:

@@ -6,7 +6,7 @@ from highstreet.demo.catalogue import make_gtin, own_items
 from highstreet.demo.rivals import RIVALS
 from highstreet_ml.matching.catalogues import match_catalogues
 from highstreet_ml.matching.identifiers import gtins_in
-from highstreet_ml.matching.listings import Listing
+from highstreet_ml.matching.listings import Listing, split_listing
 from highstreet_ml.matching.model import load_model
 from highstreet_ml.matching.quantities import split_pack
 from highstreet_ml.matching.variants import ShopProduct, Variant, pair_variants
@@ -50,6 +50,22 @@ def test_a_pack_size_that_the_prices_belie_waits_for_review():
     sure, doubtful = match_catalogues(load_model(), [own], [rival], {})
 
     assert (keys(sure), keys(doubtful)) == (set(), {(1, 2, "mpn")})
+
+
+@pytest.mark.parametrize(("sharing", "matches"), [(50, 50), (51, 0)])
+def test_a_gtin_that_over_fifty_products_share_is_a_placeholder(sharing, matches):
+    own = [product(key, "Garden hose", gtin=make_gtin(1)) for key in range(100, 100 + sharing)]
+
+    assert len(match_catalogues(load_model(), own, THEIRS[:1], {}).sure) == matches
+
+
+@pytest.mark.parametrize("text", ["036000291452", "36000291452", "36000291452.0", "36,000,291,452", "36.000.291.452"])
+def test_a_gtin_survives_a_spreadsheet(text):
+    assert gtins_in([text, "3.6E+10", "36000291453"]) == {"00036000291452"}
+
+
+def test_only_the_first_400_characters_of_a_title_are_compared():
+    assert split_listing(Listing("drill".rjust(400, ".") + " hose")).words == ("drill",)
 
 
 def test_decisions_win():
