@@ -115,3 +115,29 @@ def test_a_later_row_or_an_option_settles_the_order_of_day_and_month(read):
     first_of_february = read(HEADER + VIEW.replace("03-14", "02-01"))[0][0].id
     assert read(HEADER + ambiguous + telling)[0][0].id == first_of_february
     assert read(HEADER + ambiguous, day_first=True)[0][0].id == first_of_february
+
+
+@pytest.mark.parametrize(
+    ("column", "within", "beyond", "reason"),
+    [
+        ("user", "u" * 256, "u" * 257, "bad id"),
+        ("url", "https://shop.example/".ljust(8_192, "-"), "https://shop.example/".ljust(8_193, "-"), "bad URL"),
+        ("chain", [{"tag": "p"}] * 256, [{"tag": "p"}] * 257, "too large"),
+        ("sku", "s" * 127_000, "s" * 128_000, "too large"),
+        ("value", 10**14 - 1, 10**14, "value out of range"),
+        ("x", 2**31 - 1, 2**31, "value out of range"),
+    ],
+    ids=["id", "URL", "chain", "event", "value", "position"],
+)
+def test_a_row_within_a_limit_is_taken_and_one_beyond_it_rejected(read, column, within, beyond, reason):
+    row = {"time": "2024-03-14", "user": "ann", "url": "/", "device": "mobile"}
+    events, bad_rows = read("\n".join(json.dumps(row | {column: value}) for value in (within, beyond)))
+    assert (len(events), [(bad.line, bad.reason) for bad in bad_rows]) == (1, [(2, reason)])
+
+
+def test_a_file_that_starts_with_too_many_bad_rows_is_given_up(read, monkeypatch):
+    monkeypatch.setattr("highstreet_ingestion.importing.event_file.HOPELESS_ROWS", 3)
+    bad = VIEW.replace("mobile", "fridge")
+    assert len(read(HEADER + bad * 2 + VIEW + bad * 3 + VIEW)[0]) == 2
+    with pytest.raises(UserError, match="no row can be imported"):
+        read(HEADER + bad * 3 + VIEW)

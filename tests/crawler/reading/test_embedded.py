@@ -130,3 +130,9 @@ def test_magento():
     product = read(f'<p>$10.00</p><script type="text/x-magento-init">{script}</script>', url=f"{URL}#93=2")
     assert variants(product) == [({"Size": "S"}, 10, "InStock"), ({"Size": "L"}, 12, "OutOfStock")]
     assert (product.offer.price, product.coverage.complete) == (12, True)
+
+
+def test_variants_past_the_limit_are_left_out_and_coverage_says_so(monkeypatch):
+    monkeypatch.setattr("highstreet_crawler.reading.embedded.variants.MAX_VARIANTS", 3)
+    within, beyond = (read("", head=group(*(member(size, 10) for size in sizes))) for sizes in ("SM", "SMLX"))
+    assert [(len(each.variants), each.coverage.complete) for each in (within, beyond)] == [(2, True), (3, False)]

@@ -47,6 +47,12 @@ def test_a_page_just_within_the_depth_limit_is_read():
     assert read_product(page).offer.price == 35
 
 
+@pytest.mark.parametrize(("gap_chars", "sku"), [(49_000, "TP-100"), (51_000, None)])
+def test_a_code_is_seen_up_to_50000_characters_from_the_title(gap_chars, sku):
+    page = parse_page(URL, f"<h1>Teapot</h1><p>{'tea ' * (gap_chars // 4)}</p><p>SKU: TP-100</p>")
+    assert read_product(page).offer.sku == sku
+
+
 @pytest.mark.parametrize(
     ("text", "cause"), [("", "no pages"), ("file,url\n", "line 1"), ('\n{"url": "x"}\n', "line 2: `file`")]
 )

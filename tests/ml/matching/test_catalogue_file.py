@@ -77,3 +77,13 @@ def test_a_mistake_is_named(tmp_path, text, message):
 
     with pytest.raises(UserError, match=message):
         read_catalogue(tmp_path / "catalogue")
+
+
+def test_a_catalogue_past_the_row_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("highstreet_ml.matching.catalogue_file.MAX_ROWS", 2)
+    (tmp_path / "within").write_text("\n".join(map(",".join, ROWS)))
+    (tmp_path / "beyond").write_text("\n".join(map(",".join, [*ROWS, ROWS[1]])))
+
+    assert read(tmp_path / "within") == WANTED
+    with pytest.raises(UserError, match="limited to 2 rows"):
+        read(tmp_path / "beyond")

@@ -64,6 +64,12 @@ def test_a_wrapper_named_like_a_menu_does_not_hide_the_page(content):
     assert outline_of(page(f"<div class='has-footer'>{content}</div>").tree).blocks[0].prices == 5
 
 
+def test_elements_past_the_limit_are_not_read(monkeypatch):
+    monkeypatch.setattr("highstreet_ml.pages.features.outline.MAX_BLOCKS", 10)
+
+    assert len(outline_of(page(cards(20)).tree).blocks) == 10
+
+
 def as_sets(views):
     return {name: view.tolist() if name == "signals" else set(view.tolist()) for name, view in views.items()}
 

@@ -41,3 +41,12 @@ def test_a_bare_list_of_addresses_takes_the_given_class(tmp_path, heading):
 def test_a_bad_list_is_refused_with_its_line(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("heading", ["url,class\n", ""])
+def test_a_list_past_the_row_limit_is_refused(tmp_path, monkeypatch, heading):
+    monkeypatch.setattr("highstreet_ml.pages.labelled.MAX_ROWS", 2)
+
+    assert len(read(tmp_path, heading + "https://a.com/\n" * 2, "other")) == 2
+    with pytest.raises(UserError, match="over 2 rows"):
+        read(tmp_path, heading + "https://a.com/\n" * 3, "other")
