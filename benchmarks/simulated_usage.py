@@ -31,7 +31,7 @@ SITE = Site(
 def pages() -> pa.Table:
     rows = [
         {
-            "page": int(_key(kind * PAGES_PER_TYPE + number)),
+            "page": int(key(kind * PAGES_PER_TYPE + number)),
             "address": f"shop.example/{name}/{number}",
             "page_type": name,
             "tags": {0: ["SALE"], 1: ["NEW"]}.get(number, []),
@@ -47,9 +47,9 @@ def signatures() -> pa.Table:
     rows = [
         {
             "page_type": name,
-            "signature": int(_key(number)),
+            "signature": int(key(number)),
             "chain": msgspec.json.encode([Element("button", classes=(f"group-{number // 3}",)), Element("body")]),
-            "label": int(_key(kind * SIGNATURES_PER_TYPE + number // 3)),
+            "label": int(key(kind * SIGNATURES_PER_TYPE + number // 3)),
             "selector": f"body > button.group-{number // 3}",
             "title": f"button.group-{number // 3}",
         }
@@ -80,10 +80,10 @@ def events(count: int, *, first: int, start: datetime, span: timedelta, users: i
     is_sale = ~is_view & (random.random(count) < 0.01)
     elsewhere = is_view | is_sale
     columns = {
-        "key": _key(first + number),
+        "key": key(first + number),
         "id": pa.array(first + number).cast(pa.string()),
-        "user": _key(random.integers(0, users, count))[opener],
-        "session": _key(first + opener),
+        "user": key(random.integers(0, users, count))[opener],
+        "session": key(first + opener),
         "time": time_ms * 1000,
         "clock_ms": time_ms,
         "counter": number - opener,
@@ -92,9 +92,9 @@ def events(count: int, *, first: int, start: datetime, span: timedelta, users: i
             np.where(is_view, 0, np.where(is_sale, 1, 2 + skewed(4))),
         ),
         "device": pick(["desktop", "mobile", "tablet"], skewed(3)[opener]),
-        "page": _key(skewed(len(TYPES)) * PAGES_PER_TYPE + skewed(PAGES_PER_TYPE))[view],
-        "element": pa.array(_key(skewed(390_000)), mask=elsewhere),
-        "signature": pa.array(_key(skewed(SIGNATURES_PER_TYPE)), mask=elsewhere),
+        "page": key(skewed(len(TYPES)) * PAGES_PER_TYPE + skewed(PAGES_PER_TYPE))[view],
+        "element": pa.array(key(skewed(390_000)), mask=elsewhere),
+        "signature": pa.array(key(skewed(SIGNATURES_PER_TYPE)), mask=elsewhere),
         "rank": pa.array(1 + skewed(3), mask=elsewhere),
         "x": pa.array(skewed(1200), mask=elsewhere),
         "y": pa.array(skewed(3000), mask=elsewhere),
@@ -107,7 +107,7 @@ def events(count: int, *, first: int, start: datetime, span: timedelta, users: i
     return pa.table({field.name: columns.get(field.name, pa.nulls(count)) for field in EVENTS}).cast(EVENTS)
 
 
-def _key(number: np.ndarray | int) -> np.ndarray:
+def key(number: np.ndarray | int) -> np.ndarray:
     """Scattered like the real keys, which are hashes."""
     with np.errstate(over="ignore"):
         mixed = (np.asarray(number).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
