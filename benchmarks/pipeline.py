@@ -2,20 +2,23 @@
 
 import argparse
 import os
+import re
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from benchmarks.plain_load import plain_load_s
 from benchmarks.scratch import STORES, scratch_stack
 from benchmarks.workload import EVENTS, workload, workload_site
 from highstreet.jobs import clickstream
-from highstreet.jobs.stores import connect_neo4j, open_stores
+from highstreet.jobs.stores import open_stores
+from highstreet_graph.connection import connect_neo4j
 from highstreet_ingestion.topic import send_events
 
 SITE = "bench"
-WARM_UP_EVENTS = 30_000
+WARM_UP_EVENTS = 50_000
 SMALL_BATCH_EVENTS = 3_000
 
 
@@ -26,9 +29,13 @@ def time_backlog(settings, periods, events):
     command = [sys.executable, "-m", "highstreet", "events", "process"]
     started = time.perf_counter()
     process = subprocess.Popen(command, env=os.environ | settings.as_environment())
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    peak_kib = 0
+    while process.poll() is None:  # `wait4` would give this process's own peak, which a child inherits
+        found = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+        peak_kib = int(found[1]) if found else peak_kib
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return time.perf_counter() - started, peak_kib / 1024
 
 
 def time_small_batches(stores, first_period):

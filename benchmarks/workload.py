@@ -8,7 +8,7 @@ from highstreet_core.sites import Site
 
 EVENTS, USERS, PAGES, PAGE_TYPES = 281_882, 27_996, 13_896, 28
 START_MS, SPAN_MS = 1_750_000_000_000, 7_200_000
-_TARGETS_PER_TYPE = 40
+_TARGETS_PER_TYPE = 56
 _VIEW_SHARE = 0.4
 _ELEMENT_EVENTS = ("click", "click", "click", "focus", "blur", "keyup")
 

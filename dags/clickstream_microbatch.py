@@ -1,7 +1,7 @@
 """### Clickstream micro-batch
 
-Every minute: lands Kafka's new records in the lake, loads them into Neo4j, links and labels them, and exports them to
-the warehouse. With nothing to do, everything after `land` is skipped.
+Every minute: lands Kafka's new records in the lake, loads their pages, elements and events into Neo4j, each with its
+labels, links the events by NEXT, and exports them to the warehouse. With nothing to do, all after `land` is skipped.
 
 A batch is a range of Kafka offsets, not of time, and a ledger in MongoDB holds how far it has got. Every task works on
 the oldest unfinished batch and does whatever that batch still lacks.
@@ -29,10 +29,10 @@ if TYPE_CHECKING:
     from highstreet.jobs.ledger import State
 
 STEPS: dict[str, "State"] = {
-    "load_csv": "loaded",
+    "load_pages": "pages_loaded",
+    "load_elements": "elements_loaded",
+    "load_events": "events_loaded",
     "link_next": "linked",
-    "label_pages": "pages_labelled",
-    "label_elements": "elements_labelled",
     "export": "exported",
 }
 CATCH_UP_BUDGET_S = 600

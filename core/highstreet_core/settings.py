@@ -1,8 +1,9 @@
 """Where things are. Every setting is an environment variable that starts with `HIGHSTREET_`."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from dotenv import dotenv_values
 from pydantic import Field, IPvAnyNetwork, SecretStr, ValidationError, field_validator
@@ -26,14 +27,24 @@ class Settings(BaseSettings):
 
     kafka_bootstrap: str | None = None
     kafka_topic: str = "highstreet.hits"
+    kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] | None = None
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_user: str | None = None
+    kafka_password: SecretStr | None = None
+    kafka_ca_file: Path | None = None
+    kafka_certificate_file: Path | None = None
+    kafka_key_file: Path | None = None
     neo4j_uri: str | None = None
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr | None = None
+    neo4j_database: str | None = None
+    neo4j_ca_file: Path | None = None
     neo4j_import_folder: Path | None = None
     mongo_uri: SecretStr | None = None
     mongo_database: str = "highstreet"
     collector_url: str | None = None
     airflow_url: str | None = None
+    airflow_public_url: str | None = None
     airflow_user: str = "admin"
     airflow_password: SecretStr | None = None
     airflow_database: SecretStr | None = None
@@ -53,7 +64,15 @@ class Settings(BaseSettings):
     lake_retention_days: int | None = Field(default=None, ge=1)
     airflow_retention_days: float = Field(default=7, gt=0)
 
-    @field_validator("home", "cache", "neo4j_import_folder")
+    @field_validator("kafka_security_protocol", "kafka_sasl_mechanism", mode="before")
+    @classmethod
+    def _ignore_case(cls, name: object) -> object:
+        return name.upper() if isinstance(name, str) else name
+
+    @field_validator(
+        "home", "cache", "kafka_ca_file", "kafka_certificate_file", "kafka_key_file", "neo4j_ca_file",
+        "neo4j_import_folder",
+    )  # fmt: skip
     @classmethod
     def _make_absolute(cls, path: Path | None) -> Path | None:
         """The stack's servers run in other working directories than the command that started them."""
@@ -73,6 +92,11 @@ class Settings(BaseSettings):
         return self.warehouse_uri or str(self.home / "warehouse")
 
     @property
+    def airflow_links(self) -> str:
+        """Where the dashboards' links to the console lead. Empty where Airflow's address is not known."""
+        return (self.airflow_public_url or self.airflow_url or "").rstrip("/")
+
+    @property
     def local_stack_file(self) -> Path:
         """Where `highstreet up` records the addresses and passwords of the servers that it runs."""
         return self.home / "local-stack.env"
@@ -81,9 +105,8 @@ class Settings(BaseSettings):
         """The value of a setting that the caller cannot do without."""
         value = getattr(self, name)
         if value is None:
-            raise UserError(
-                f"HIGHSTREET_{name.upper()} is not set: run `highstreet up`, or set it to your own server's"
-            )
+            advice = ": run `highstreet up`, or set it to your own server's" if name in SERVICE_ADDRESSES else ""
+            raise UserError(f"HIGHSTREET_{name.upper()} is not set{advice}")
         return _as_text(value)
 
     def as_environment(self) -> dict[str, str]:
@@ -97,10 +120,11 @@ def _as_text(value: object) -> str:
     return value.get_secret_value() if isinstance(value, SecretStr) else str(value)
 
 
-def load_settings(*, local_stack: bool = True) -> Settings:
-    """The environment's settings, with the local stack's beneath them unless `local_stack` is false."""
+def load_settings(*, local_stack: bool = True, beneath: Mapping[str, Any] | None = None) -> Settings:
+    """The environment's settings, then those `beneath`, then the local stack's unless `local_stack` is false."""
     try:
-        return with_local_stack(Settings()) if local_stack else Settings()
+        own = Settings(**{**(beneath or {}), **Settings().model_dump(exclude_unset=True)})
+        return with_local_stack(own) if local_stack else own
     except ValidationError as error:
         raise UserError(f"bad HIGHSTREET_ setting: {describe_invalid(error)}") from error
     except SettingsError as error:

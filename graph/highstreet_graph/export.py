@@ -7,21 +7,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from highstreet_core.events import Element
-from highstreet_graph.client import Graph
+from highstreet_graph.client import Graph, in_chunks
 from highstreet_graph.element_labels import read_tree
 from highstreet_graph.footprint import Footprint
 from highstreet_graph.label_tree import LabelTree
-from highstreet_graph.page_labels import read_pages
+from highstreet_graph.pages import read_pages
 from highstreet_warehouse.usage.schemas import EVENTS, PAGES, SIGNATURES
 
 # Neo4j has no decimals, so a value is stored as text.
-_EVENTS_AS_READ = EVENTS.set(EVENTS.get_field_index("value"), pa.field("value", pa.string()))
+_EVENT_AS_READ = pa.struct(EVENTS.set(EVENTS.get_field_index("value"), pa.field("value", pa.string())))
+_EVENTS_PER_READ = 2_000
 _decode_chain = msgspec.json.Decoder(list[Element]).decode
 
 
 def export_events(graph: Graph, footprint: Footprint) -> pa.Table:
-    records = graph.read_rows("export_events", [(placed.session, placed.key) for placed in footprint.events])
-    return pa.Table.from_pylist([event for (event,) in records], _EVENTS_AS_READ).cast(EVENTS)
+    chunks = in_chunks([(placed.session, placed.key) for placed in footprint.events], _EVENTS_PER_READ)
+    parts = [pa.array(list(graph.collect_rows("export_events", chunk)), _EVENT_AS_READ) for chunk in chunks]
+    return pa.Table.from_struct_array(pa.chunked_array(parts, _EVENT_AS_READ)).cast(EVENTS)
 
 
 def export_pages(graph: Graph, keys: Iterable[int]) -> pa.Table:

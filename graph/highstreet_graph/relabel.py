@@ -10,9 +10,10 @@ from highstreet_core.addresses import parse_address
 from highstreet_core.events import Element
 from highstreet_core.sites import Site
 from highstreet_graph.client import Graph, in_chunks
-from highstreet_graph.element_labels import has_links_to_move, label_new_elements, move_links
+from highstreet_graph.element_labels import has_links_to_move, move_links
+from highstreet_graph.elements import load_elements
 from highstreet_graph.footprint import PlacedElement, Signatures
-from highstreet_graph.page_labels import labels_of, read_pages
+from highstreet_graph.pages import labels_of, read_pages
 
 _PAGES_PER_STEP = 500
 
@@ -27,7 +28,7 @@ def relabel_site(graph: Graph, site: Site) -> Iterator[None]:
     graph.write("retire_element_labels", site=site.site)
     for keys in in_chunks([key for (key,) in graph.read("list_stale_pages", site=site.site)], _PAGES_PER_STEP):
         graph.write("unlabel_elements", rows=keys)
-        label_new_elements(graph, site.site, _read_elements(graph, keys))
+        load_elements(graph, site.site, _read_elements(graph, keys))
         graph.write_in_transactions("correct_shortcuts", rows=keys)
         graph.write("mark_pages_fresh", rows=keys)
         yield

@@ -1,6 +1,7 @@
 import pytest
 
-from highstreet.jobs.stores import connect_neo4j, open_stores
+from highstreet.jobs.stores import open_stores
+from highstreet_graph.connection import connect_neo4j
 
 
 @pytest.fixture

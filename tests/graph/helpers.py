@@ -2,7 +2,7 @@
 
 import re
 
-from highstreet.jobs.graph_steps import STEPS
+from highstreet.jobs.graph_steps import GRAPH_STEPS
 from highstreet_core.events import Element, Event
 from highstreet_core.sites import Site
 from highstreet_graph.footprint import Footprint
@@ -47,8 +47,8 @@ def load(stores, config, events):
     """The graph's steps alone, without Kafka or the warehouse."""
     footprint = Footprint(config, events)
     with stores.writer.held():
-        for step in list(STEPS.values())[:-1]:
-            step(stores, footprint)
+        for step in GRAPH_STEPS.values():
+            step(stores.graph, footprint)
 
 
 def query(driver, statement, **values):

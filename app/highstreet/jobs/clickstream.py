@@ -1,14 +1,22 @@
 """The micro-batch: from Kafka to the warehouse, a bounded batch at a time."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from math import inf
 
 from highstreet.jobs.erased import ErasedUsers
-from highstreet.jobs.graph_steps import run_steps
+from highstreet.jobs.graph_steps import (
+    Contents,
+    export_dimensions,
+    finish_export,
+    read_contents,
+    run_steps,
+    write_graph,
+)
 from highstreet.jobs.ledger import Batch, State
 from highstreet.jobs.relabel import relabel
 from highstreet.jobs.stores import Stores
-from highstreet_core.errors import UserError
 from highstreet_graph.element_labels import has_links_to_move, move_links
 from highstreet_ingestion import landing
 
@@ -16,18 +24,8 @@ from highstreet_ingestion import landing
 def land(stores: Stores) -> Batch | None:
     """Lands Kafka's new records as a batch, unless an earlier one is unfinished. Returns the one to work on."""
     with stores.writer.held():
-        last_landed = stores.lake.last_batch()
-        if last_landed < stores.ledger.newest_number():
-            raise UserError(
-                f"MongoDB's ledger is at batch {stores.ledger.newest_number()} but the lake at {stores.settings.lake} "
-                f"ends at {last_landed}: check HIGHSTREET_LAKE_URI, or restore both from one backup"
-            )
-        stores.ledger.open_up_to(last_landed)
-        if not stores.ledger.unfinished():
-            limit, keep = stores.settings.batch_events, ErasedUsers(stores.database).keeper()
-            if landed := landing.land(stores.settings, stores.lake, limit, keep):
-                stores.ledger.open_up_to(landed.batch, is_full=landed.events + landed.rejects >= limit)
-            stores.ledger.note_poll()
+        if not _unfinished(stores):
+            _land_next(stores)
         return next(iter(stores.ledger.unfinished()), None)
 
 
@@ -39,14 +37,17 @@ def advance(stores: Stores, to: State = "exported") -> None:
 
 
 def catch_up(stores: Stores, budget_s: float = inf) -> None:
-    """Works off batches until Kafka's records as of now are exported, or the time is spent."""
+    """Works off batches until Kafka's records as of now are exported. Once the time is spent it lands no more."""
     deadline = time.monotonic() + budget_s
-    with stores.writer.held():
-        landed_before = stores.lake.last_batch()
-    while time.monotonic() < deadline and (batch := land(stores)):
-        advance(stores)
-        if batch.number > landed_before and not batch.is_full:
-            break
+    line, last = _Line(stores), inf
+    while True:
+        with stores.writer.held():
+            batches = [batch for batch in _unfinished(stores) if batch.number <= last]
+            if not batches and last < inf:
+                break
+            is_drained = line.take_turn(batches, may_land=last == inf)
+            if is_drained or time.monotonic() > deadline:
+                last = min(last, stores.ledger.newest_number())
     while time.monotonic() < deadline and has_links_to_move(stores.graph):
         with stores.writer.held():
             move_links(stores.graph)
@@ -57,3 +58,62 @@ def process(stores: Stores) -> None:
     for site in stores.applied.outdated():
         relabel(stores, site)
     catch_up(stores)
+
+
+class _Line:
+    """Neo4j's writes are the limit, so while it takes one batch, the one before is exported and the next one lands.
+
+    Another writer may finish any of them between two turns. It does so before it changes a site's version or forgets a
+    user, so what was read of a batch holds for as long as that batch is unfinished.
+    """
+
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+        self._contents: dict[tuple[int, datetime], Contents] = {}
+
+    def take_turn(self, batches: list[Batch], *, may_land: bool) -> bool:
+        """Returns whether Kafka was found to hold no more."""
+        oldest_number = batches[0].number if batches else inf
+        self._contents = {key: held for key, held in self._contents.items() if key[0] >= oldest_number}
+        linked = [batch for batch in batches[:1] if batch.state == "linked"]
+        waiting = batches[len(linked) :]
+        for batch in linked:
+            export_dimensions(self._stores, self._read(batch).footprints)
+        loading = [(batch, self._read(batch)) for batch in waiting[:1]]
+        with ThreadPoolExecutor(max_workers=1) as beside:
+            is_drained = beside.submit(self._export_and_land, linked, may_land and len(waiting) < 2)
+            for batch, contents in loading:
+                write_graph(self._stores, batch, contents)
+            return is_drained.result()
+
+    def _export_and_land(self, linked: list[Batch], may_land: bool) -> bool:
+        for batch in linked:
+            finish_export(self._stores, batch, self._read(batch))
+            del self._contents[batch.number, batch.landed_at]
+        if not may_land:
+            return False
+        landed = _land_next(self._stores)
+        if landed:
+            self._read(landed)
+        return not (landed and landed.is_full)
+
+    def _read(self, batch: Batch) -> Contents:
+        key = batch.number, batch.landed_at
+        if key not in self._contents:
+            self._contents[key] = read_contents(self._stores, batch)
+        return self._contents[key]
+
+
+def _unfinished(stores: Stores) -> list[Batch]:
+    stores.ledger.require_matching(stores.lake, stores.settings.lake)
+    stores.ledger.open_up_to(stores.lake.last_batch())
+    return stores.ledger.unfinished()
+
+
+def _land_next(stores: Stores) -> Batch | None:
+    limit, keep = stores.settings.batch_events, ErasedUsers(stores.database).keeper()
+    landed = landing.land(stores.settings, stores.lake, limit, keep)
+    if landed:
+        stores.ledger.open_up_to(landed.batch, is_full=landed.is_full)
+    stores.ledger.note_poll()
+    return stores.ledger.unfinished()[-1] if landed else None

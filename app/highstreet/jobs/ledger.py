@@ -3,11 +3,13 @@
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
+from highstreet_core.errors import UserError
 from highstreet_core.mongo import Document, MongoDatabase
 from highstreet_core.site_store import SiteStore, SiteVersion
+from highstreet_ingestion.lake import Lake
 
-State = Literal["landed", "loaded", "linked", "pages_labelled", "elements_labelled", "exported"]
-STATES: tuple[State, ...] = ("landed", "loaded", "linked", "pages_labelled", "elements_labelled", "exported")
+State = Literal["landed", "pages_loaded", "elements_loaded", "events_loaded", "linked", "exported"]
+STATES: tuple[State, ...] = ("landed", "pages_loaded", "elements_loaded", "events_loaded", "linked", "exported")
 
 
 class Batch(NamedTuple):
@@ -23,6 +25,14 @@ class Ledger:
     def __init__(self, database: MongoDatabase) -> None:
         self._batches = database.batches
         self._meta = database.meta
+
+    def require_matching(self, lake: Lake, lake_uri: str) -> None:
+        """A lake that ends before the ledger is another lake, or an older copy."""
+        if (newest := self.newest_number()) > (last_landed := lake.last_batch()):
+            raise UserError(
+                f"MongoDB's ledger is at batch {newest} but the lake at {lake_uri} ends at {last_landed}: "
+                "check HIGHSTREET_LAKE_URI, or restore both from one backup"
+            )
 
     def open_up_to(self, last_landed: int, *, is_full: bool = True) -> None:
         """Enters the lake's batches that are not here yet. The lake commits first, so a kill between is made good."""

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from datetime import date
 
-from highstreet.jobs.graph_steps import STEPS, footprints_of
+from highstreet.jobs.graph_steps import GRAPH_STEPS, export_dimensions, export_facts, footprints_of
 from highstreet.jobs.stores import Stores
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,10 @@ def replay_day(stores: Stores, day: date, site: str | None = None) -> int:
 def _steps(stores: Stores, day: date, site: str | None) -> Iterator[int]:
     for events in stores.lake.read_day(day, stores.settings.batch_events):
         chosen = [event for event in events if site in (None, event.site)]
-        for footprint in footprints_of(stores, chosen):
-            for step in STEPS.values():
-                step(stores, footprint)
+        footprints = footprints_of(stores, chosen)
+        for footprint in footprints:
+            for step in GRAPH_STEPS.values():
+                step(stores.graph, footprint)
+        export_dimensions(stores, footprints)
+        export_facts(stores, footprints)
         yield len(chosen)

@@ -1,14 +1,14 @@
 """The stores that the clickstream's jobs work on."""
 
-from collections.abc import Callable, Iterator
+import gc
+import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TypeVar
 
 from deltalake.exceptions import DeltaError
-from neo4j import Driver, GraphDatabase
-from neo4j.exceptions import AuthError, ConfigurationError, ServiceUnavailable, SessionExpired
+from neo4j.exceptions import ServiceUnavailable, SessionExpired
 from pymongo.errors import ConnectionFailure
 
 from highstreet.jobs.ledger import AppliedSites, Ledger
@@ -18,25 +18,24 @@ from highstreet_core.mongo import open_database
 from highstreet_core.settings import Settings
 from highstreet_core.site_store import SiteStore
 from highstreet_graph.client import Graph
-from highstreet_graph.csv_files import ImportFolder
+from highstreet_graph.connection import connect_neo4j
 from highstreet_ingestion.lake import Lake
 from highstreet_warehouse.usage.store import Usage
 
-Connect = Callable[[], Driver]
 _Result = TypeVar("_Result")
 
 
 class Stores:
     """Whoever writes to the lake, the graph or the usage tables holds `writer`."""
 
-    def __init__(self, settings: Settings, connect: Connect) -> None:
+    def __init__(self, settings: Settings, to_close: ExitStack) -> None:
         self.settings = settings
         self.database = open_database(settings)
         self.sites = SiteStore(self.database)
         self.applied = AppliedSites(self.database)
         self.ledger = Ledger(self.database)
         self.writer = Lock(self.database, "graph writer")
-        self._connect = connect
+        self._to_close = to_close
         self.reopen_tables()
 
     def reopen_tables(self) -> None:
@@ -56,37 +55,28 @@ class Stores:
 
     @cached_property
     def graph(self) -> Graph:
-        driver = self._connect()
-        driver.verify_connectivity()
-        return Graph(driver, self.writer.check)
-
-    @cached_property
-    def csv_files(self) -> ImportFolder:
-        return ImportFolder(Path(self.settings.require("neo4j_import_folder")))
-
-
-def connect_neo4j(settings: Settings) -> Driver:
-    login = settings.neo4j_user, settings.require("neo4j_password")
-    return GraphDatabase.driver(settings.require("neo4j_uri"), auth=login, telemetry_disabled=True)
+        driver = self._to_close.enter_context(connect_neo4j(self.settings))
+        return Graph(driver, self.settings.neo4j_database, self.settings.neo4j_import_folder, self.writer.check)
 
 
 @contextmanager
-def open_stores(settings: Settings, connect: Connect | None = None) -> Iterator[Stores]:
-    """`connect` gives Neo4j's driver where it does not come from the settings. A store that is away is named."""
-    make_driver = connect or (lambda: connect_neo4j(settings))
+def open_stores(settings: Settings) -> Iterator[Stores]:
+    """A store that goes away meanwhile is named."""
+    _tune_interpreter()
     again = "nothing is lost, and running again goes on from here"
     with ExitStack() as to_close:
         try:
-            yield Stores(settings, lambda: to_close.enter_context(make_driver()))
+            yield Stores(settings, to_close)
         except (ServiceUnavailable, SessionExpired) as error:
-            raise UserError(f"Neo4j does not answer (see `highstreet status`); {again}") from error
-        except AuthError as error:
-            raise UserError("Neo4j refused the login: check HIGHSTREET_NEO4J_USER and _PASSWORD") from error
-        except ConfigurationError as error:
-            raise UserError(f"HIGHSTREET_NEO4J_URI cannot be used: {error}") from error
+            raise UserError(f"Neo4j does not answer (see `highstreet doctor`); {again}") from error
         except ConnectionFailure as error:
-            raise UserError(f"MongoDB does not answer (see `highstreet status`); {again}") from error
+            raise UserError(f"MongoDB does not answer (see `highstreet doctor`); {again}") from error
         except (OSError, DeltaError) as error:
             if "No space left on device" not in str(error):
                 raise
             raise UserError(f"the disk is full; {again}") from error
+
+
+def _tune_interpreter() -> None:
+    gc.set_threshold(100_000)  # at the default, a batch's objects are scanned again and again as it grows
+    sys.setswitchinterval(0.000_5)  # or else Neo4j stands idle for 5 ms after each answer, while another thread works

@@ -1,7 +1,7 @@
 UNWIND $rows AS row
 MATCH (event:Event {session: row[0], key: row[1]}) USING INDEX SEEK event:Event(session, key)
 WITH event, [(event)-[:ON]->(element:Element) | element][0] AS element
-RETURN event {
+RETURN collect(event {
   .*,
   time: event.time.epochMillis * 1000,
   dead: coalesce(event.dead, false),
@@ -9,4 +9,4 @@ RETURN event {
   page: [(event)-[:IN]->(page:Page) | page.key][0],
   element: element.key,
   signature: element.signature
-}
+})

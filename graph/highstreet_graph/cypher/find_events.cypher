@@ -1,4 +1,4 @@
 UNWIND $rows AS session
 MATCH (event:Event {session: session}) USING INDEX SEEK event:Event(session, key)
 WHERE event.key IS NOT NULL
-RETURN event.key AS key, event.received_ms AS received_ms
+RETURN collect([event.key, event.received_ms])

@@ -1,4 +1,4 @@
 UNWIND $rows AS row
-MATCH (element:Element {page: row[0], key: row[1]}) USING INDEX SEEK element:Element(page, key)
-MATCH (label:ElementLabel {tree: row[2], key: row[3]}) USING INDEX SEEK label:ElementLabel(tree, key)
+MATCH (element) WHERE elementId(element) = row[0]
+MATCH (label) WHERE elementId(label) = row[1]
 CREATE (element)-[:LABELED]->(label)

@@ -1,8 +1,6 @@
 LOAD CSV WITH HEADERS FROM $url AS row
-MATCH (user:User {key: toInteger(row.user)}) USING INDEX SEEK user:User(key)
-MATCH (page:Page {key: toInteger(row.page)}) USING INDEX SEEK page:Page(key)
-OPTIONAL MATCH (element:Element {page: toInteger(row.page), key: toInteger(row.element)})
-USING INDEX SEEK element:Element(page, key)
+MATCH (user) WHERE elementId(user) = row.user_node
+MATCH (page) WHERE elementId(page) = row.page_node
 CREATE (user)-[:TRIGGERED]->(event:Event {
   session: toInteger(row.session),
   key: toInteger(row.key),
@@ -37,5 +35,12 @@ CREATE (user)-[:TRIGGERED]->(event:Event {
   utm_term: replace(row.utm_term, '\\_', '\\'),
   utm_content: replace(row.utm_content, '\\_', '\\')
 })-[:IN]->(page)
-WITH event, element WHERE element IS NOT NULL
-CREATE (event)-[:ON]->(element)
+WITH event, row
+CALL (event, row) {
+  UNWIND split(row.page_label_nodes, ' ') AS node
+  MATCH (label) WHERE elementId(label) = node
+  CREATE (event)-[:IN]->(label)
+}
+UNWIND split(row.target_nodes, ' ') AS node
+MATCH (target) WHERE elementId(target) = node
+CREATE (event)-[:ON]->(target)

@@ -77,11 +77,11 @@ def test_a_step_that_dies_before_the_ledger_hears_of_it_is_rerun_without_harm(
             patch.setattr(Ledger, "advance", lambda *_: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 clickstream.advance(pipeline, state)
-        assert pipeline_lag(pipeline.settings)["unfinished_batches"] == 1
+        assert pipeline_lag(pipeline.settings).unfinished_batches == 1
         clickstream.advance(pipeline, state)
 
     assert (read_graph(driver, site_name), figures(pipeline.settings, site_name)) == wanted
-    assert pipeline_lag(pipeline.settings).items() >= {"unfinished_batches": 0, "waiting_records": 0}.items()
+    assert pipeline_lag(pipeline.settings)[:4] == (0, 0, 0, 0)
 
 
 def test_two_processes_share_a_backlog_of_small_batches_with_a_bad_record_in_it(pipeline, driver, site_name, clean_run):
@@ -120,7 +120,7 @@ def test_relabelling_gives_the_graph_and_figures_of_a_fresh_load(pipeline, drive
     clickstream.process(pipeline)
     send_events(pipeline.settings, events[80:])
     clickstream.land(pipeline)
-    clickstream.advance(pipeline, "pages_labelled")
+    clickstream.advance(pipeline, "pages_loaded")
 
     pipeline.sites.save(site(site_name, **changed | {"goals": {}}))
     clickstream.process(pipeline)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import httpx
+import psutil
 
 from highstreet.stack.home import HOST
 from highstreet.stack.ports import Port
@@ -21,7 +22,7 @@ server.http.enabled=true
 server.http.listen_address=:{http}
 server.http.advertised_address=:{http}
 server.directories.import=import
-server.memory.pagecache.size=1g
+server.memory.pagecache.size={page_cache_mib}m
 db.import.csv.legacy_quote_escaping=false
 db.tx_log.preallocate=false
 db.tx_log.rotation.size=64m
@@ -42,8 +43,10 @@ _BROWSER_POLICY = (
 _JAVA_OPTIONS = (
     "-Xms128m",
     "-Xmx1g",
-    "-XX:+UseG1GC",
-    "-XX:G1PeriodicGCInterval=120000",  # an idle server gives its heap back
+    # With the defaults, the collector and the compiler take more CPU than the queries while a backlog is loaded.
+    "-XX:+UseParallelGC",
+    "-XX:InlineSmallCode=1000",
+    "-XX:MaxInlineLevel=9",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dfile.encoding=UTF-8",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
@@ -81,7 +84,8 @@ class Neo4j(Service):
 
     def prepare(self) -> None:
         bolt, http = self.home.port(Port.NEO4J_BOLT), self.home.port(Port.NEO4J_HTTP)
-        config = _CONFIG.format(host=HOST, bolt=bolt, http=http, policy=_BROWSER_POLICY)
+        page_cache_mib = psutil.virtual_memory().total // 6 // 2**20  # taken only as the graph grows
+        config = _CONFIG.format(host=HOST, bolt=bolt, http=http, policy=_BROWSER_POLICY, page_cache_mib=page_cache_mib)
         write_private(self.folder / "conf/neo4j.conf", config)
         self._import_folder.mkdir(exist_ok=True)
         if not (self.folder / "data/dbms/auth.ini").exists():

@@ -1,4 +1,0 @@
-UNWIND $rows AS row
-MATCH (element:Element {page: row[0], key: row[1]}) USING INDEX SEEK element:Element(page, key)
-WHERE NOT EXISTS { (element)-[:LABELED]->() }
-RETURN collect(row[1]) AS keys

@@ -1,0 +1,53 @@
+"""Pages, with their type and tags."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from highstreet_core.addresses import Address
+from highstreet_core.keys import key_of
+from highstreet_core.sites import Site
+from highstreet_graph.client import Graph, Node, in_chunks
+from highstreet_graph.footprint import Footprint
+
+
+class LabelledPage(NamedTuple):
+    page: int
+    address: str
+    page_type: str | None  # None until it is labelled
+    tags: list[str]
+
+
+class StoredPage(NamedTuple):
+    node: Node
+    page_type: str | None
+    label_nodes: list[Node]
+
+
+def load_pages(graph: Graph, footprint: Footprint) -> None:
+    """Adds and labels the pages that have no type yet. Changing a page's labels is left to relabelling."""
+    graph.ensure_schema()
+    labelled = {key for key, page in find_pages(graph, footprint.pages).items() if page.page_type}
+    for chunk in in_chunks([(key, address) for key, address in footprint.pages.items() if key not in labelled]):
+        rows = [(key, str(address)) for key, address in chunk]
+        graph.load("load_pages", ("key", "address"), rows, site=footprint.site.site)
+        graph.write("label_pages", rows=[labels_of(footprint.site, key, address) for key, address in chunk])
+
+
+def find_pages(graph: Graph, keys: Iterable[int]) -> dict[int, StoredPage]:
+    return {key: StoredPage(*rest) for key, *rest in graph.collect_rows("find_pages", list(keys))}
+
+
+def read_pages(graph: Graph, keys: Iterable[int]) -> list[LabelledPage]:
+    found = graph.collect_rows("read_pages", list(keys))
+    return [LabelledPage(key, address, page_type, sorted(tags)) for key, address, page_type, tags in found]
+
+
+def labels_of(site: Site, page: int, address: Address) -> dict[str, object]:
+    """A row for the statement `label_pages`."""
+    names = [("type", site.labeller.type_of(address)), *(("tag", tag) for tag in site.labeller.tags_of(address))]
+    labels = [{"key": label_key(site.site, kind, name), "kind": kind, "name": name} for kind, name in names]
+    return {"site": site.site, "page": page, "labels": labels}
+
+
+def label_key(site: str, kind: str, name: str) -> int:
+    return key_of("page label", site, kind, name)
