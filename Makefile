@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV_INSTALL := $(BIN)/uv --system-certs pip install --python .venv --compile-bytecode
 
-.PHONY: install demo test lint chromium
+.PHONY: install demo test lint bench chromium
 
 # Every task and command is a new process, which would compile these again where Python may not write bytecode.
 install: .venv/installed-all chromium
@@ -14,6 +14,11 @@ demo: install
 
 test: install lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --durations 10
+
+# About an hour on two cores. `make bench BENCHMARKS="pipeline collector"` chooses among them.
+BENCHMARKS ?= pipeline collector latency warehouse
+bench: install
+	@for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python -m benchmarks.$$name || exit; done
 
 lint: .venv/installed-all
 	$(BIN)/ruff check

@@ -1,7 +1,4 @@
-"""The collector's rate with batches of ten, beside a handler that only forwards each body to Kafka.
-
-Needs Kafka and MongoDB (`highstreet up kafka mongodb`), and uses a topic and a database of its own.
-"""
+"""The collector's rate with batches of ten, beside a handler that only forwards each body to Kafka."""
 
 import asyncio
 import itertools
@@ -19,13 +16,15 @@ import msgspec
 import psutil
 import uvloop
 
+from benchmarks.scratch import scratch_stack
 from highstreet.demo.shop.survey import SCREENS
 from highstreet_core.mongo import open_database
 from highstreet_core.settings import load_settings
 from highstreet_core.site_store import SiteStore
 from highstreet_core.sites import Site
 from highstreet_ingestion.topic import open_producer
-from tests.ingestion.collector.helpers import RunningCollector, free_port, own_topic_and_database, wait_until
+from tests.ingestion.collector.helpers import RunningCollector, free_port
+from tests.waiting import wait_until
 
 BATCH_EVENTS = 10
 CONNECTIONS = 128
@@ -142,7 +141,7 @@ def answers(port):
 
 def main():
     requests = make_requests()
-    with own_topic_and_database(load_settings()) as settings, RunningCollector(settings) as collector:
+    with scratch_stack(["kafka", "mongodb"]) as settings, RunningCollector(settings) as collector:
         SiteStore(open_database(settings)).save(Site(site="shop", hosts=["shop.example"]))
         collector.wait_until_healthy()
         with run_forwarder(settings) as forwarder:

@@ -13,6 +13,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -21,15 +22,19 @@ from benchmarks.scratch import scratch_stack
 from benchmarks.traffic import Traffic
 from benchmarks.workload import workload_site
 from highstreet import stack
+from highstreet.airflow_client import AirflowClient
 from highstreet.jobs import clickstream
-from highstreet.jobs.stores import connect_neo4j, open_stores
+from highstreet.jobs.stores import open_stores
 from highstreet.stack.home import stack_folder
 from highstreet.stack.processes import find_processes
+from highstreet_graph.connection import connect_neo4j
 from highstreet_warehouse.reports import Request, run_report
 from highstreet_warehouse.warehouse import Warehouse
+from tests.waiting import wait_until
 
 VICTIMS = ("collector", "kafka", "neo4j", "mongodb", "task", "command")
 EVENTS_PER_SECOND = 40
+wait_for = partial(wait_until, timeout_s=300, every_s=0.05)
 STORED = "MATCH (user:User {site: $site})-[:TRIGGERED]->(event) RETURN user.id, event.id"
 CHAINS = """
 MATCH (user:User {site: $site})-[:TRIGGERED]->(event)
@@ -61,14 +66,6 @@ class Commands(threading.Thread):
         self.join()
 
 
-def wait_for(find, what, timeout_s=300):
-    deadline = time.monotonic() + timeout_s
-    while not (found := find()):
-        assert time.monotonic() < deadline, f"{what} never came"
-        time.sleep(0.05)
-    return found
-
-
 def stack_processes(settings, wanted):
     return [process for process, name in find_processes(stack_folder(settings)).items() if name == wanted]
 
@@ -84,13 +81,13 @@ def running_task(settings):
 
 def find_victim(settings, name, commands):
     if name == "command":
-        return wait_for(lambda: commands.process and commands.process.poll() is None and [commands.process], name)
+        return wait_for(lambda: commands.process and commands.process.poll() is None and [commands.process])
     if name == "task":
-        with stack.AirflowClient(settings) as airflow:
+        with AirflowClient(settings) as airflow:
             if not any(run.state in ("queued", "running") for run in airflow.runs("clickstream_microbatch")):
                 airflow.trigger("clickstream_microbatch")
-        return wait_for(lambda: running_task(settings), name)
-    return wait_for(lambda: stack_processes(settings, name), name)
+        return wait_for(lambda: running_task(settings))
+    return wait_for(lambda: stack_processes(settings, name))
 
 
 def kill(settings, name, commands, chance):
@@ -115,7 +112,7 @@ def fill_disk(folder, commands):
     with suppress(OSError), filler.open("wb", buffering=0) as file:
         for _ in range(10_000):
             file.write(bytes(2**20))
-    wait_for(lambda: any("disk is full" in said for said in commands.complaints), "a complaint about the disk")
+    wait_for(lambda: any("disk is full" in said for said in commands.complaints))
     filler.unlink()
 
 
@@ -135,7 +132,7 @@ def run_faults(settings, site, kills, seed, lake_disk=None):
                 fill_disk(lake_disk, commands)
             if number == kills - 1 or chance.random() < 0.5:  # otherwise the next fault overlaps this one
                 time.sleep(1)
-                wait_for(lambda: is_whole(settings), "a whole stack")
+                wait_for(lambda: is_whole(settings))
     finally:
         commands.stop()
         traffic.stop()

@@ -9,6 +9,7 @@ import msgspec
 
 from benchmarks.workload import workload
 from highstreet.demo.shop.survey import SCREENS
+from highstreet_core.clock import now_ms
 
 _FIELDS = ("session", "id", "type", "url", "clock_ms", "counter", "chain", "x", "y")
 
@@ -42,10 +43,10 @@ class Traffic(threading.Thread):
             sent += len(batch)
 
     def _send(self, batch):
-        now_ms = time.time_ns() // 1_000_000
-        hits = [{name: getattr(event, name) for name in _FIELDS} | {"clock_ms": now_ms} for event in batch]
+        clock_ms = now_ms()
+        hits = [{name: getattr(event, name) for name in _FIELDS} | {"clock_ms": clock_ms} for event in batch]
         for _ in range(1_000):
-            body = {"site": self._site, "user": batch[0].user, "sent_ms": time.time_ns() // 1_000_000, "events": hits}
+            body = {"site": self._site, "user": batch[0].user, "sent_ms": now_ms(), "events": hits}
             headers = {"user-agent": SCREENS[batch[0].device].user_agent}
             with suppress(httpx.TransportError):
                 if self._client.post("/collect", content=msgspec.json.encode(body), headers=headers).is_success:

@@ -1,12 +1,13 @@
-"""Superset's configuration. It needs SUPERSET_HOME, SUPERSET_SECRET_KEY and HIGHSTREET_WAREHOUSE_URI."""
+"""Superset's configuration. It needs SUPERSET_HOME, SUPERSET_SECRET_KEY and HIGHSTREET_WAREHOUSE_URI.
+
+Its own records are in SQLite, unless SUPERSET_DATABASE_URI names another database.
+"""
 
 import importlib.machinery
 import importlib.util
 import os
 import sys
 from pathlib import Path
-
-from sqlalchemy.dialects import registry
 
 _HERE = Path(__file__).resolve().parent
 
@@ -22,17 +23,18 @@ def _borrow(package: str, folder_in_checkout: str) -> None:
 
 _borrow("highstreet_core", "core")
 _borrow("highstreet_warehouse", "warehouse")
-sys.path.append(str(_HERE))
-registry.register("duckdb.highstreet", "warehouse_dialect", "WarehouseDialect")
+_borrow("highstreet_superset", "plugins")
 
 APP_NAME = "Highstreet"
 SECRET_KEY = os.environ["SUPERSET_SECRET_KEY"]
-SQLALCHEMY_DATABASE_URI = f"sqlite:///{os.environ['SUPERSET_HOME']}/superset.db?check_same_thread=false&timeout=30"
+SQLALCHEMY_DATABASE_URI = os.environ.get("SUPERSET_DATABASE_URI") or (
+    f"sqlite:///{os.environ['SUPERSET_HOME']}/superset.db?check_same_thread=false&timeout=30"
+)
 SESSION_COOKIE_NAME = "superset_session"  # cookies ignore ports, and Airflow is on the same host
 SUPERSET_WEBSERVER_TIMEOUT = 150  # how long the browser waits; the warehouse stops a query sooner
 
 FEATURE_FLAGS = {"ENABLE_TEMPLATE_PROCESSING": True}
-JINJA_CONTEXT_ADDONS = importlib.import_module("template_macros").MACROS
+JINJA_CONTEXT_ADDONS = importlib.import_module("highstreet_superset").MACROS
 
 # Highstreet's datasets put their tables' versions into the cache's key and live longer. This is for everyone else's.
 DATA_CACHE_CONFIG = {"CACHE_TYPE": "SimpleCache", "CACHE_DEFAULT_TIMEOUT": 30, "CACHE_THRESHOLD": 1_000}

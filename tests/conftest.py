@@ -28,11 +28,15 @@ hypothesis.settings.load_profile("seeded")
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In parallel, one worker takes every module that needs the stack. The test that kills its servers goes last."""
-    with_stack = {item.path for item in items if "_start" in item.fixturenames}
+    """In parallel, one worker takes every module that needs servers, so that only one set of them runs at a time.
+
+    The cluster goes before the local stack is started, and the test that kills the stack's servers goes last.
+    """
+    with_servers = {item.path for item in items if {"_start", "cluster"} & set(item.fixturenames)}
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("stack" if item.path in with_stack else item.path.stem))
-    items.sort(key=lambda item: item.path.name == "test_faults.py" and item.path in with_stack)
+        item.add_marker(pytest.mark.xdist_group("stack" if item.path in with_servers else item.path.stem))
+    turns = {"test_cluster.py": -1, "test_faults.py": 1}
+    items.sort(key=lambda item: turns.get(item.path.name, 0) if item.path in with_servers else 0)
 
 
 @pytest.fixture(scope="session", autouse=True)

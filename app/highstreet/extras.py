@@ -11,7 +11,7 @@ _DISTRIBUTIONS = {
     "rattler": "py-rattler",
     "sklearn": "scikit-learn",
 }
-_SMALLEST_FIRST = ("collector", "pipeline", "crawl", "airflow", "train", "stack")
+_SMALLEST_FIRST = ("collector", "pipeline", "crawl", "airflow", "celery", "train", "stack")
 
 
 def advise_on_missing(module: str) -> str | None:

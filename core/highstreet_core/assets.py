@@ -9,3 +9,7 @@ def asset_folder(name: Literal["dags", "superset", "ingestion/tracker"]) -> Path
     parent = Path(__file__).resolve().parents[1]
     in_checkout = parent.name == "core" and (parent.parent / "pyproject.toml").is_file()
     return parent.parent / name if in_checkout else parent / "highstreet_assets" / name
+
+
+def dag_ids() -> list[str]:
+    return sorted(path.stem for path in asset_folder("dags").glob("*.py"))

@@ -4,17 +4,20 @@ import heapq
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kafka import KafkaConsumer, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
-from kafka.errors import KafkaTimeoutError
+from kafka.errors import CoordinatorNotAvailableError, KafkaTimeoutError
 from kafka.structs import OffsetAndMetadata
 
 from highstreet_core.errors import UserError
 from highstreet_core.settings import Settings
+from highstreet_ingestion.kafka_access import explained_errors
 from highstreet_ingestion.lake import Lake
-from highstreet_ingestion.topic import ensure_topic, open_admin
+from highstreet_ingestion.topic import ensure_topic, open_admin, open_consumer
 
 _TIMEOUT_S = 30
 _RECORDS_PER_POLL = 20_000
@@ -32,6 +35,19 @@ class Span:
     end: int
     loss: str = ""  # what happened to records that can no longer be read
     lost_records: int = 0
+
+
+class Waiting(NamedTuple):
+    records: int  # each holds one or more events
+    oldest_ms: int | None  # when the first of them was sent
+
+
+def find_waiting(settings: Settings, lake: Lake) -> Waiting:
+    with explained_errors(settings), closing(open_consumer(settings)) as consumer:
+        spans = find_backlog(settings, lake, consumer)
+        records = sum(span.end - span.start for span in spans)
+        oldest = next(read_backlog(consumer, spans), None)
+        return Waiting(records, oldest and oldest.timestamp)
 
 
 def find_backlog(settings: Settings, lake: Lake, consumer: KafkaConsumer) -> list[Span]:
@@ -69,7 +85,8 @@ def publish_offsets(settings: Settings, spans: list[Span]) -> None:
     """For the team's own lag monitors. The lake is the authority, so a failure here loses nothing."""
     offsets = {span.partition: OffsetAndMetadata(span.start, "", -1) for span in spans}
     try:
-        with open_admin(settings) as admin:
+        # A new cluster has no coordinator until it is first asked for one, and the next batch commits again.
+        with open_admin(settings) as admin, suppress(CoordinatorNotAvailableError):
             admin.alter_group_offsets(f"{settings.kafka_topic}.lake", offsets)
     except UserError as error:
         log.warning("The batch has landed, but its offsets were not committed to Kafka: %s", error)

@@ -1,23 +1,24 @@
 """Moves Kafka's new records into the lake, exactly once."""
 
 import logging
-import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
 from kafka.consumer.fetcher import ConsumerRecord
 
+from highstreet_core.clock import now_ms
 from highstreet_core.events import Event
 from highstreet_core.mongo import open_database
 from highstreet_core.settings import Settings
 from highstreet_core.site_store import SiteStore
 from highstreet_ingestion.backlog import Span, find_backlog, publish_offsets, read_backlog
 from highstreet_ingestion.checks import MAX_TIME_MS, find_fault
+from highstreet_ingestion.kafka_access import explained_errors
 from highstreet_ingestion.lake import Lake
 from highstreet_ingestion.privacy import mask_text
 from highstreet_ingestion.records import ROW_ID_PREFIX, BadRecord, Reject, decode_record, site_of_key
-from highstreet_ingestion.topic import explained_errors, open_consumer
+from highstreet_ingestion.topic import open_consumer
 
 MAX_BATCH_BYTES = 100_000_000
 MAX_SAMPLE_CHARS = 300
@@ -34,6 +35,7 @@ class Landed:
     first_received_ms: int | None  # None in a batch without events
     last_received_ms: int | None
     lost_records: int  # that Kafka deleted before they could land
+    is_full: bool  # more may be waiting
 
 
 def land(settings: Settings, lake: Lake, max_events: int, keep: Callable[[Event], bool]) -> Landed | None:
@@ -41,7 +43,7 @@ def land(settings: Settings, lake: Lake, max_events: int, keep: Callable[[Event]
 
     The batch ends with the record that reaches `max_events`. An event that `keep` refuses is only counted.
     """
-    with explained_errors(), closing(open_consumer(settings)) as consumer:
+    with explained_errors(settings), closing(open_consumer(settings)) as consumer:
         spans = find_backlog(settings, lake, consumer)
         if not any(span.start < span.end or span.loss for span in spans):
             return None
@@ -61,13 +63,8 @@ def land(settings: Settings, lake: Lake, max_events: int, keep: Callable[[Event]
         first_received_ms=min(received, default=None),
         last_received_ms=max(received, default=None),
         lost_records=sum(span.lost_records for span in spans),
+        is_full=any(span.start < span.end for span in spans),
     )
-
-
-def waiting_records(settings: Settings, lake: Lake) -> int:
-    """The lag: how many of Kafka's records have not landed. A record holds one or more events."""
-    with explained_errors(), closing(open_consumer(settings)) as consumer:
-        return sum(span.end - span.start for span in find_backlog(settings, lake, consumer))
 
 
 class _Batch:
@@ -105,7 +102,7 @@ class _Batch:
                 self._reject("", "value out of range", f"{place}: a count of refusals")
 
     def _reject(self, site: str, reason: str, sample: str) -> None:
-        self.rejects.append(_storable(Reject(time_ms=_now_ms(), site=site, reason=reason, sample=sample)))
+        self.rejects.append(_storable(Reject(time_ms=now_ms(), site=site, reason=reason, sample=sample)))
 
 
 def _storable(reject: Reject) -> Reject:
@@ -138,10 +135,6 @@ def _report_losses(spans: list[Span]) -> list[Reject]:
     for span in losses:
         log.error("RECORDS LOST: %s. Check the topic's retention and Kafka's disk.", span.loss)
     return [
-        Reject(time_ms=_now_ms(), reason=LOST_REASON, count=max(span.lost_records, 1), sample=span.loss)
+        Reject(time_ms=now_ms(), reason=LOST_REASON, count=max(span.lost_records, 1), sample=span.loss)
         for span in losses
     ]
-
-
-def _now_ms() -> int:
-    return time.time_ns() // 1_000_000

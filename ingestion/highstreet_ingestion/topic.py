@@ -1,4 +1,4 @@
-"""The Kafka topic of hits: connecting to it, creating it and writing to it."""
+"""The Kafka topic of hits: creating it, and its clients."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,22 +8,14 @@ from itertools import islice
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
-from kafka.errors import (
-    KafkaConnectionError,
-    KafkaError,
-    KafkaTimeoutError,
-    TopicAlreadyExistsError,
-    UnknownTopicOrPartitionError,
-    for_code,
-)
+from kafka.errors import TopicAlreadyExistsError, UnknownTopicOrPartitionError, for_code
 
-from highstreet_core.errors import UserError
 from highstreet_core.events import Event
 from highstreet_core.settings import Settings
+from highstreet_ingestion.kafka_access import connection_options, explained_errors
 from highstreet_ingestion.records import MAX_RECORD_BYTES, Record, events_record
 
 PARTITIONS = 6
-CONNECT_TIMEOUT_MS = 5_000
 _EVENTS_GROUPED_AT_ONCE = 5_000
 _EVENTS_PER_RECORD = 200
 _UNACKNOWLEDGED_BYTES = 16_000_000  # kafka-python's own buffer has no limit
@@ -33,27 +25,7 @@ _UNACKNOWLEDGED_BYTES = 16_000_000  # kafka-python's own buffer has no limit
 class TopicInfo:
     identity: str  # of the cluster and the topic: another one after the topic is deleted and made again
     partitions: list[TopicPartition]
-
-
-def connection_options(settings: Settings) -> dict[str, Any]:
-    """What every producer, consumer and admin client needs to reach the cluster."""
-    return {
-        "bootstrap_servers": [server.strip() for server in settings.require("kafka_bootstrap").split(",")],
-        "client_id": "highstreet",
-        "bootstrap_timeout_ms": CONNECT_TIMEOUT_MS,
-        "reconnect_backoff_max_ms": 1_000,
-    }
-
-
-@contextmanager
-def explained_errors() -> Iterator[None]:
-    """Turns Kafka's failures into one line."""
-    try:
-        yield
-    except (KafkaTimeoutError, KafkaConnectionError) as error:
-        raise UserError("Kafka does not answer: run `highstreet up`, or check HIGHSTREET_KAFKA_BOOTSTRAP") from error
-    except KafkaError as error:
-        raise UserError(f"Kafka refused: {' '.join(str(error).split())[:300]}") from error
+    allowed: frozenset[str]  # the operations that the ACLs let this user do; empty where the cluster does not say
 
 
 def open_producer(settings: Settings, **overrides: Any) -> KafkaProducer:
@@ -65,13 +37,13 @@ def open_producer(settings: Settings, **overrides: Any) -> KafkaProducer:
         "allow_auto_create_topics": False,
         "metrics_enabled": False,
     }
-    with explained_errors():
+    with explained_errors(settings):
         return KafkaProducer(**connection_options(settings) | options | overrides)
 
 
 def open_consumer(settings: Settings) -> KafkaConsumer:
     """It belongs to no group and never moves by itself: the lake says where to read."""
-    with explained_errors():
+    with explained_errors(settings):
         return KafkaConsumer(
             **connection_options(settings),
             enable_auto_commit=False,
@@ -85,25 +57,27 @@ def open_consumer(settings: Settings) -> KafkaConsumer:
 
 @contextmanager
 def open_admin(settings: Settings) -> Iterator[KafkaAdminClient]:
-    with explained_errors(), KafkaAdminClient(**connection_options(settings)) as admin:
+    with explained_errors(settings), KafkaAdminClient(**connection_options(settings)) as admin:
         yield admin
+
+
+def find_topic(settings: Settings) -> TopicInfo | None:
+    with open_admin(settings) as admin:
+        return _describe(admin, settings.kafka_topic)
 
 
 def ensure_topic(settings: Settings) -> TopicInfo:
     """Creates the topic where it is absent, with the cluster's default replication and retention."""
     name = settings.kafka_topic
     with open_admin(settings) as admin:
-        [topic] = admin.describe_topics([name])
-        if topic["error_code"] == UnknownTopicOrPartitionError.errno:
-            with suppress(TopicAlreadyExistsError):
-                admin.create_topics({name: {"num_partitions": PARTITIONS}})
-            admin.wait_for_topics([name], timeout_ms=30_000)
-            [topic] = admin.describe_topics([name])
-        if topic["error_code"]:
-            raise for_code(topic["error_code"])(name)
-        numbers = sorted(partition["partition_index"] for partition in topic["partitions"])
-        identity = f"{admin.describe_cluster()['cluster_id']}/{topic.get('topic_id') or name}"
-        return TopicInfo(identity, [TopicPartition(name, number) for number in numbers])
+        if topic := _describe(admin, name):
+            return topic
+        with suppress(TopicAlreadyExistsError):
+            admin.create_topics({name: {"num_partitions": PARTITIONS}})
+        admin.wait_for_topics([name], timeout_ms=30_000)
+        if topic := _describe(admin, name):
+            return topic
+        raise UnknownTopicOrPartitionError(name)
 
 
 def delete_topic(settings: Settings) -> None:
@@ -116,7 +90,7 @@ def send_records(settings: Settings, records: Iterable[Record]) -> None:
     ensure_topic(settings)
     pending: deque[tuple[Any, int]] = deque()
     pending_bytes = 0
-    with explained_errors(), closing(open_producer(settings, delivery_timeout_ms=40_000)) as producer:
+    with explained_errors(settings), closing(open_producer(settings, delivery_timeout_ms=40_000)) as producer:
         for key, value in records:
             pending.append((producer.send(settings.kafka_topic, key=key, value=value), len(value)))
             pending_bytes += len(value)
@@ -145,6 +119,18 @@ def send_events(settings: Settings, events: Iterable[Event]) -> int:
 
     send_records(settings, records())
     return sent
+
+
+def _describe(admin: KafkaAdminClient, name: str) -> TopicInfo | None:
+    [topic] = admin.describe_topics([name])
+    if topic["error_code"] == UnknownTopicOrPartitionError.errno:
+        return None
+    if topic["error_code"]:
+        raise for_code(topic["error_code"])(name)
+    numbers = sorted(partition["partition_index"] for partition in topic["partitions"])
+    identity = f"{admin.describe_cluster()['cluster_id']}/{topic.get('topic_id') or name}"
+    allowed = frozenset(topic.get("authorized_operations") or ())
+    return TopicInfo(identity, [TopicPartition(name, number) for number in numbers], allowed)
 
 
 def _bounded_records(events: Sequence[Event]) -> Iterator[Record]:

@@ -8,7 +8,7 @@ import sys
 from datetime import datetime
 from pathlib import Path
 
-from highstreet_core.assets import asset_folder
+from highstreet_core.assets import dag_ids
 
 _TABLES = "asset_event,dag_run,job,log,task_instance,task_instance_history,task_reschedule,xcom"
 log = logging.getLogger(__name__)
@@ -29,16 +29,12 @@ def clean_database(database_url: str, before: datetime) -> None:
 
 def clean_logs(folder: Path, before: datetime) -> None:
     """`folder` is Airflow's `base_log_folder` on this machine."""
-    runs = [run for dag_id in _dag_ids() for run in folder.glob(f"dag_id={dag_id}/run_id=*")]
+    runs = [run for dag_id in dag_ids() for run in folder.glob(f"dag_id={dag_id}/run_id=*")]
     parses = folder.glob("dag_processor/????-??-??")
     old = [path for path in (*runs, *parses) if _last_change(path) < before.timestamp()]
     for path in old:
         shutil.rmtree(path, ignore_errors=True)
     log.info("Removed %d folders of logs.", len(old))
-
-
-def _dag_ids() -> list[str]:
-    return sorted(path.stem for path in asset_folder("dags").glob("*.py"))
 
 
 def _last_change(folder: Path) -> float:

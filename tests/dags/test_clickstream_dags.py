@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from highstreet.airflow_client import AirflowClient
 from highstreet.jobs import clickstream
 from highstreet.jobs.stores import open_stores
-from highstreet.stack import AirflowClient
 from highstreet_airflow.records import clean_database
 from highstreet_graph.removal import erase_site
 from highstreet_ingestion.topic import send_events
@@ -19,7 +19,7 @@ from highstreet_warehouse.warehouse import Warehouse
 from tests.app.jobs.helpers import figures, history, labelled_site
 from tests.graph.conftest import driver
 from tests.graph.helpers import event, read_graph, site
-from tests.ingestion.collector.helpers import wait_until
+from tests.waiting import wait_until
 
 __all__ = ["driver"]
 

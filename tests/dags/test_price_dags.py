@@ -1,17 +1,17 @@
 """The price DAGs in the running Airflow, beside the scheduled micro-batch."""
 
 import threading
-import time
 from contextlib import ExitStack
+from functools import partial
 from urllib.parse import quote, urlsplit
 
 import httpx
 import pytest
 
+from highstreet.airflow_client import AirflowClient
 from highstreet.dashboards.visiting import log_in, visit_dashboard
 from highstreet.demo.rivals import ScriptShop, ServerShop
 from highstreet.demo.server import Response, Server
-from highstreet.stack import AirflowClient
 from highstreet_core.mongo import open_database
 from highstreet_core.site_store import SiteStore
 from highstreet_core.sites import Site
@@ -19,16 +19,10 @@ from highstreet_warehouse.usage.store import Usage
 from highstreet_warehouse.warehouse import Warehouse
 from tests.crawler.shops import CHALLENGE
 from tests.ingestion.collector.helpers import make_batch
+from tests.waiting import wait_until
 
 pytestmark = pytest.mark.timeout(1_500)
-
-
-def eventually(condition, timeout_s=600):
-    deadline = time.monotonic() + timeout_s
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(1)
-    return result
+eventually = partial(wait_until, timeout_s=600, every_s=1)
 
 
 class SlowShop(ServerShop):

@@ -12,8 +12,9 @@ from highstreet_core.mongo import open_database
 from highstreet_core.site_store import SiteStore
 from highstreet_core.sites import Site
 from highstreet_ingestion import landing
+from highstreet_ingestion.backlog import find_waiting
 from highstreet_ingestion.lake import Lake
-from highstreet_ingestion.landing import land, waiting_records
+from highstreet_ingestion.landing import land
 from highstreet_ingestion.records import Record, Reject, events_record, rejects_record
 from highstreet_ingestion.topic import (
     delete_topic,
@@ -61,11 +62,11 @@ def test_a_backlog_lands_in_bounded_batches_oldest_first(settings, lake):
         for number in range(50):
             key, value = events_record([view(number)])
             producer.send(settings.kafka_topic, key=key, value=value, timestamp_ms=start_ms + number)
-    assert waiting_records(settings, lake) == 50
+    assert find_waiting(settings, lake).records == 50
 
     assert [(landed.batch, landed.events) for landed in land_all(settings, lake, 20)] == [(1, 20), (2, 20), (3, 10)]
     assert landed_ids(lake) == [str(number) for number in range(50)]
-    assert waiting_records(settings, lake) == 0
+    assert find_waiting(settings, lake).records == 0
     with open_admin(settings) as admin:
         [committed] = admin.list_group_offsets(f"{settings.kafka_topic}.lake").values()
     assert sum(position.offset for position in committed.values()) == 50
@@ -147,4 +148,4 @@ def test_importing_twice_gives_the_same_events_and_no_more_rejects(settings, lak
     file.write_text('time,user,url,device\n2024-03-15,ann,/,mobile\n"2024-03-16,ann,/,mobile\n')
     with pytest.raises(UserError, match="line 3"):
         import_events(settings, "shop", file)
-    assert waiting_records(settings, lake) == 0
+    assert find_waiting(settings, lake).records == 0

@@ -1,12 +1,13 @@
 """Copies a folder of Delta tables while others write to it: first the logs, then the files that those name."""
 
 import shutil
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from deltalake import DeltaTable
 from pyarrow.fs import FileSelector, FileSystem, FileType
 
-from highstreet_warehouse.data_files import is_local, list_files, open_folder
+from highstreet_warehouse.data_files import list_files
+from highstreet_warehouse.storage import delta_options, open_folder, open_for_writing, root_of
 
 _LOG = "_delta_log"
 
@@ -19,9 +20,10 @@ def copy_logs(source: str, target: str) -> None:
 
 def copy_data(source: str, target: str) -> None:
     """The files of each copied log's newest version. A table keeps them for an hour after they leave it."""
+    root = root_of(target)
     logs = {PurePosixPath(path).parent for path in _list_paths(target)}
     for table in (log.parent for log in logs if log.name == _LOG):
-        for file in list_files(DeltaTable(f"{_root(target)}/{table}")):
+        for file in list_files(DeltaTable(f"{root}/{table}", storage_options=delta_options(root))):
             _copy(source, target, f"{table}/{file.path}")
 
 
@@ -34,13 +36,8 @@ def delete_tables(root: str) -> None:
             _open(root).delete_file(path)
 
 
-def _root(uri: str) -> str:
-    uri = uri.removeprefix("file://")
-    return str(Path(uri).absolute()) if is_local(uri) else uri.rstrip("/")
-
-
 def _open(uri: str) -> FileSystem:
-    return open_folder(_root(uri))
+    return open_folder(root_of(uri))
 
 
 def _list_paths(root: str) -> list[str]:
@@ -49,7 +46,5 @@ def _list_paths(root: str) -> list[str]:
 
 
 def _copy(source: str, target: str, path: str) -> None:
-    if is_local(_root(target)):
-        Path(_root(target), path).parent.mkdir(parents=True, exist_ok=True)
-    with _open(source).open_input_file(path) as reading, _open(target).open_output_stream(path, None) as writing:
+    with _open(source).open_input_file(path) as reading, open_for_writing(root_of(target), path) as writing:
         shutil.copyfileobj(reading, writing)

@@ -6,18 +6,16 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import quote, unquote
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.fs
 import pyarrow.parquet as pq
 from deltalake import DeltaTable
-from deltalake.fs import DeltaStorageHandler
 from deltalake.transaction import AddAction
+
+from highstreet_warehouse.storage import open_for_writing
 
 Condition = tuple[str, Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in"], Any]
 Where = Sequence[Condition]
@@ -71,17 +69,6 @@ def list_files(delta: DeltaTable) -> list[DataFile]:
     ]
 
 
-def is_local(uri: str) -> bool:
-    return "://" not in uri
-
-
-@lru_cache(maxsize=64)
-def open_folder(uri: str) -> pyarrow.fs.FileSystem:
-    if is_local(uri):
-        return pyarrow.fs.SubTreeFileSystem(uri, pyarrow.fs.LocalFileSystem())
-    return pyarrow.fs.PyFileSystem(DeltaStorageHandler(uri))
-
-
 def split_by(rows: pa.Table, columns: Sequence[str]) -> Iterator[pa.Table]:
     """The rows of each distinct value of the columns, in their own order."""
     if not columns:
@@ -109,9 +96,7 @@ def partition_text(partition: Mapping[str, Any]) -> dict[str, str | None]:
 
 
 def _store(uri: str, path: str, rows: pa.Table) -> int:
-    if is_local(uri):
-        Path(uri, path).parent.mkdir(parents=True, exist_ok=True)
-    with open_folder(uri).open_output_stream(path) as stream:
+    with open_for_writing(uri, path) as stream:
         pq.write_table(rows, stream, compression="zstd", row_group_size=_ROW_GROUP_ROWS)
         return int(stream.tell())
 

@@ -22,13 +22,12 @@ from highstreet_core.formats import check_format
 from highstreet_warehouse.data_files import (
     DataFile,
     Where,
-    is_local,
     list_files,
-    open_folder,
     partition_text,
     split_by,
     write_file,
 )
+from highstreet_warehouse.storage import delta_options, is_local, open_folder, root_of
 
 _FORMAT_PROPERTY = "highstreet.format"
 _LOG_PROPERTIES = {
@@ -57,9 +56,8 @@ class Table:
     """
 
     def __init__(self, root: str, spec: TableSpec) -> None:
-        root = root.removeprefix("file://")
         self.spec = spec
-        self.uri = str(Path(root, spec.name).absolute()) if is_local(root) else f"{root.rstrip('/')}/{spec.name}"
+        self.uri = f"{root_of(root)}/{spec.name}"
         self._delta: DeltaTable | None = None
         self._listing: tuple[int, list[DataFile]] = (-1, [])
         self._reading_log = threading.Lock()
@@ -163,7 +161,7 @@ class Table:
         if is_local(self.uri) and not Path(self.uri, "_delta_log").is_dir():
             return None
         try:
-            delta = DeltaTable(self.uri)
+            delta = DeltaTable(self.uri, storage_options=delta_options(self.uri))
         except TableNotFoundError:
             return None
         found = delta.metadata().configuration.get(_FORMAT_PROPERTY, "")
@@ -179,6 +177,7 @@ class Table:
             mode="ignore",
             partition_by=list(self.spec.partition_by),
             configuration={_FORMAT_PROPERTY: str(self.spec.format_version), **_LOG_PROPERTIES},
+            storage_options=delta_options(self.uri),
             raise_if_key_not_exists=False,
         )
 

@@ -14,7 +14,7 @@ import duckdb
 
 from highstreet_core.errors import UserError
 from highstreet_warehouse.catalog import definitions, table_specs
-from highstreet_warehouse.data_files import is_local
+from highstreet_warehouse.storage import is_local
 from highstreet_warehouse.warehouse import Warehouse, connect
 
 TIMEOUT_S = 120

@@ -11,8 +11,8 @@ import duckdb
 import pyarrow as pa
 
 from highstreet_warehouse.catalog import definitions, needed_by, table_specs
-from highstreet_warehouse.data_files import is_local
 from highstreet_warehouse.delta import Table
+from highstreet_warehouse.storage import is_local
 
 
 class Warehouse:

@@ -14,12 +14,12 @@ app = typer.Typer(name="dashboards", help="Import, export and warm Superset's da
 log = logging.getLogger(__name__)
 
 Folder = Annotated[Path | None, typer.Option(help="Holds shared.yaml, datasets/ and dashboards/. By default, ours.")]
-Slugs = Annotated[list[str] | None, typer.Argument(help="Dashboards by URL slug. Without any, all of them.")]
+Slugs = Annotated[list[str] | None, typer.Argument(help="Dashboards by URL slug. Without any, Highstreet's.")]
 
 
 @app.command("import")
 def import_(folder: Folder = None) -> None:
-    """Import the YAML files, overwriting edits made in Superset, and set up the Analyst role."""
+    """Import the YAML files, overwriting edits made in Superset, and set up the analysts' role."""
     from highstreet.dashboards import publish_dashboards
 
     publish_dashboards(load_settings(), folder, force=True)

@@ -47,7 +47,7 @@ def status(output_format: Format = "table") -> None:
     stores = [service for service in services if service.name in ("kafka", "mongodb")]
     lag = _lag() if all(store.state in ("running", "external") for store in stores) else None
     if output_format == "json":
-        typer.echo(json.dumps({"services": [asdict(service) for service in services], "lag": lag}, default=str))
+        typer.echo(json.dumps({"services": [asdict(service) for service in services], "lag": lag}))
         return
     _print_table([("SERVICE", "STATE", "URL"), *map(astuple, services)])
     if lag is not None:
@@ -84,7 +84,7 @@ def _lag() -> dict[str, Any] | None:
     from highstreet.jobs.lag import pipeline_lag
 
     try:
-        return pipeline_lag(load_settings())
+        return pipeline_lag(load_settings())._asdict()
     except UserError as error:
         log.warning("The lag is unknown: %s", error)
         return None

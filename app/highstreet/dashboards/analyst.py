@@ -1,11 +1,11 @@
-"""The Analyst role: Superset's Gamma and SQL Lab rights, on the warehouse alone."""
+"""The analysts' role: Superset's Gamma and SQL Lab rights, on the warehouse alone."""
 
 from pydantic import SecretStr
 
 from highstreet.dashboards.bundle import DATABASE_NAME
 from highstreet.dashboards.client import SupersetClient
 
-ROLE = "Analyst"
+ROLE = "Highstreet Analyst"  # a team's Superset may have an Analyst of its own
 USER = "analyst"
 
 
@@ -35,5 +35,5 @@ def _set_up_user(superset: SupersetClient, role: int, password: SecretStr) -> No
     if user := superset.find("security/users", username=USER):
         superset.request("PUT", f"security/users/{user['id']}", json=details)
     else:
-        names = {"username": USER, "first_name": "Highstreet", "last_name": ROLE, "email": f"{USER}@highstreet.invalid"}
-        superset.request("POST", "security/users/", json=names | details)
+        names = {"username": USER, "first_name": "Highstreet", "last_name": "Analyst"}
+        superset.request("POST", "security/users/", json=names | details | {"email": f"{USER}@highstreet.invalid"})

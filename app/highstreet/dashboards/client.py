@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import httpx
 
+from highstreet.http_client import client_for
 from highstreet_core.errors import UserError
 from highstreet_core.settings import Settings
 
@@ -18,10 +19,8 @@ class SupersetClient:
     def __init__(self, settings: Settings, login: tuple[str, str] | None = None) -> None:
         self._url = settings.require("superset_url").rstrip("/")
         self._login = login or (settings.superset_user, settings.require("superset_password"))
-        is_local = httpx.URL(self._url).host in ("127.0.0.1", "localhost")
-        self._http = httpx.Client(
-            base_url=f"{self._url}/api/v1/", headers={"Referer": self._url}, timeout=300, trust_env=not is_local
-        )
+        self._http = client_for(f"{self._url}/api/v1/", timeout_s=300)
+        self._http.headers["Referer"] = self._url
 
     def __enter__(self) -> Self:
         login = {"username": self._login[0], "password": self._login[1], "provider": "db"}

@@ -36,7 +36,7 @@ _PLACED_FILTER_KEYS = ("id", "name", "targets", "cascadeParentIds", "scope", "ch
 
 def export_dashboards(settings: Settings, folder: Path, slugs: Sequence[str] = ()) -> list[Path]:
     """Writes the dashboards, by default the folder's own, and their datasets. Returns the files that changed."""
-    airflow_url = (settings.airflow_url or "").rstrip("/")
+    airflow_url = settings.airflow_links
     sources = read_sources(folder, airflow_url)
     assets = _download(settings, slugs or list(sources.dashboards))
     stored: dict[str, Dataset | Dashboard] = {f"datasets/{name}": one for name, one in sources.datasets.items()}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from highstreet.dashboards.client import SupersetClient
+from highstreet_core.assets import asset_folder
 from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
 from highstreet_core.errors import UserError
 from highstreet_core.settings import Settings
@@ -29,19 +30,20 @@ class ChartRun:
 
 
 def warm_dashboards(settings: Settings, slugs: Sequence[str] = (), site: str | None = None) -> list[ChartRun]:
-    """Runs every chart of these dashboards, or of all, with the default filters, which fills Superset's cache."""
+    """Runs every chart of these dashboards, or of ours, with the default filters, which fills Superset's cache."""
     from playwright.sync_api import sync_playwright
 
     with SupersetClient(settings) as superset:
         known = [one["slug"] for one in superset.list_all("dashboard") if one["slug"] and one["published"]]
     if unknown := sorted(set(slugs) - set(known)):
         raise UserError(f"there is no dashboard {unknown[0]!r}: choose from {', '.join(sorted(known))}")
+    ours = {path.stem for path in (asset_folder("superset") / "dashboards").glob("*.yaml")}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(settings), args=CHROMIUM_ARGS)
         page = log_in(
             browser, settings.require("superset_url"), settings.superset_user, settings.require("superset_password")
         )
-        return [run for slug in slugs or sorted(known) for run in visit_dashboard(page, slug, site)]
+        return [run for slug in slugs or sorted(ours & set(known)) for run in visit_dashboard(page, slug, site)]
 
 
 def log_in(browser: "Browser", url: str, user: str, password: str) -> "Page":

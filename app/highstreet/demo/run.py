@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 
 import httpx
 
+from highstreet.airflow_client import AirflowClient, DagRun
 from highstreet.demo.shoppers import send_shoppers
 from highstreet.demo.story import CRAWLED_DAYS, DAYS, story_crowd, story_site
-from highstreet.stack import AirflowClient, DagRun
 from highstreet_core.errors import UserError
 from highstreet_core.mongo import open_database
 from highstreet_core.settings import Settings

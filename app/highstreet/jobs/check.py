@@ -10,7 +10,8 @@ from highstreet.jobs.stores import Stores
 from highstreet_core.errors import UserError
 from highstreet_graph.audit import audit
 from highstreet_graph.footprint import Footprint
-from highstreet_ingestion.landing import LOST_REASON, waiting_records
+from highstreet_ingestion.backlog import find_waiting
+from highstreet_ingestion.landing import LOST_REASON
 from highstreet_warehouse.usage.tables import EVENTS
 from highstreet_warehouse.warehouse import Warehouse
 
@@ -37,7 +38,7 @@ def _staleness(stores: Stores) -> Iterator[str]:
         if now - batch.landed_at > STALE_AFTER:
             yield f"batch {batch.number} has been unfinished since {batch.landed_at:%Y-%m-%d %H:%M} UTC"
     polled_at = stores.ledger.last_poll_at()
-    if polled_at and now - polled_at > STALE_AFTER and (waiting := waiting_records(stores.settings, stores.lake)):
+    if polled_at and now - polled_at > STALE_AFTER and (waiting := find_waiting(stores.settings, stores.lake).records):
         yield f"{waiting:,} records wait in Kafka, which was last read at {polled_at:%Y-%m-%d %H:%M} UTC"
     for number in stores.ledger.exported_since(now - RECENT):
         rejects = stores.lake.read_rejects(number).to_pylist()

@@ -11,9 +11,10 @@ import msgspec
 from granian.rsgi import HTTPProtocol, ProtocolClosed, ProtocolError, Scope  # type: ignore[attr-defined]
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from highstreet_core.clock import now_ms
 from highstreet_core.settings import load_settings
 from highstreet_ingestion.collector import metrics
-from highstreet_ingestion.collector.intake import Intake, now_ms
+from highstreet_ingestion.collector.intake import Intake
 from highstreet_ingestion.collector.pixel import read_pixel
 from highstreet_ingestion.collector.refusals import Refusal, Unavailable
 from highstreet_ingestion.collector.script import gzipped_tracker, minified_tracker

@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
+from highstreet_core.clock import now_ms
 from highstreet_core.settings import Settings
 from highstreet_ingestion.collector import metrics
 from highstreet_ingestion.collector.accept import accept
@@ -21,10 +22,6 @@ REPORT_EVERY_S = 2
 _COMMON_AGENT = (
     "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36"
 )
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 class Intake:
@@ -69,7 +66,7 @@ class Intake:
                 record = events_record(events)
                 del events[:], batch.events[:]  # the next request reuses their memory while it is in the CPU's cache
                 await self._write(record)
-                metrics.ACCEPTED.labels(batch.site).inc(kept)
+                metrics.accepted_of(batch.site).inc(kept)
         except Refusal as refusal:
             self.count(refusal, batch.site, hits)
             return refusal

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import time
+from collections import deque
 from functools import partial
 
 from kafka import KafkaProducer
@@ -22,48 +24,70 @@ _PRODUCER_OPTIONS = {
     "delivery_timeout_ms": 8_000,
     "reconnect_backoff_max_ms": 500,
 }
+_Durable = asyncio.Future[bool]
 
 log = logging.getLogger(__name__)
 
 
 class _Connection:
-    """One producer, from its opening to its first failure."""
+    """One producer, from its opening to its first failure.
+
+    Kafka answers for many records at once, on the producer's thread. They share one waking of the event loop, and one
+    timer, since either for each record shows in the collector's rate.
+    """
 
     def __init__(self, producer: KafkaProducer) -> None:
         self.producer = producer
-        self.loop = asyncio.get_running_loop()
-        self.failure: asyncio.Future[Exception] = self.loop.create_future()
+        self._loop = asyncio.get_running_loop()
+        self.failure: asyncio.Future[Exception] = self._loop.create_future()
         self.pending_bytes = 0  # the producer's own buffer has no limit
         self.is_stalled = False  # a record is overdue, and none was acknowledged since
+        self._unanswered: dict[_Durable, float] = {}  # with the time of sending, the oldest first
+        self._answers: deque[tuple[_Durable, int, object]] = deque()
+        self._is_woken = False
+        self._timer: asyncio.TimerHandle | None = None
 
-    async def write(self, topic: str, record: Record) -> bool:
-        durable: asyncio.Future[bool] = self.loop.create_future()
-        settle = partial(self._settle, durable, len(record.value))
+    def write(self, topic: str, record: Record) -> _Durable:
+        durable: _Durable = self._loop.create_future()
+        answer = partial(self._note_answer, durable, len(record.value))
         self.pending_bytes += len(record.value)
+        self._unanswered[durable] = time.monotonic()
+        self._timer = self._timer or self._loop.call_later(ANSWER_TIMEOUT_S, self._give_up_overdue)
         try:
-            self.producer.send(topic, key=record.key, value=record.value).add_both(
-                self.loop.call_soon_threadsafe, settle
-            )
+            self.producer.send(topic, key=record.key, value=record.value).add_both(answer)
         except (KafkaError, ValueError) as error:
-            settle(error)
-        timer = self.loop.call_later(ANSWER_TIMEOUT_S, self._give_up, durable)
-        try:
-            return await durable
-        finally:
-            timer.cancel()
+            answer(error)
+        return durable
 
-    def _settle(self, durable: asyncio.Future[bool], size_bytes: int, outcome: object) -> None:
-        self.pending_bytes -= size_bytes
-        self.is_stalled = isinstance(outcome, Exception)
-        if not durable.done():
-            durable.set_result(not self.is_stalled)
-        if isinstance(outcome, Exception) and not self.failure.done():
-            self.failure.set_result(outcome)
+    def _note_answer(self, durable: _Durable, size_bytes: int, outcome: object) -> None:
+        self._answers.append((durable, size_bytes, outcome))
+        if not self._is_woken:
+            self._is_woken = True
+            self._loop.call_soon_threadsafe(self._settle)
 
-    def _give_up(self, durable: asyncio.Future[bool]) -> None:
-        if not durable.done():
+    def _settle(self) -> None:
+        self._is_woken = False  # first, so that an answer that comes from now on wakes the loop again
+        while self._answers:
+            durable, size_bytes, outcome = self._answers.popleft()
+            self.pending_bytes -= size_bytes
+            self.is_stalled = isinstance(outcome, Exception)
+            self._end(durable, is_durable=not self.is_stalled)
+            if isinstance(outcome, Exception) and not self.failure.done():
+                self.failure.set_result(outcome)
+
+    def _give_up_overdue(self) -> None:
+        self._timer = None
+        for durable, sent_s in list(self._unanswered.items()):
+            if (left_s := sent_s + ANSWER_TIMEOUT_S - time.monotonic()) > 0:
+                self._timer = self._loop.call_later(left_s, self._give_up_overdue)
+                return
             self.is_stalled = True
-            durable.set_result(False)
+            self._end(durable, is_durable=False)
+
+    def _end(self, durable: _Durable, *, is_durable: bool) -> None:
+        self._unanswered.pop(durable, None)
+        if not durable.done():
+            durable.set_result(is_durable)
 
 
 class KafkaSink:

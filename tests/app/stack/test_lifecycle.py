@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -20,6 +19,7 @@ from highstreet.stack.home import read_home, stack_folder
 from highstreet.stack.ports import Port, find_free_block
 from highstreet.stack.processes import find_processes, marks
 from highstreet_core.errors import UserError
+from tests.waiting import wait_until
 
 SLEEP = [sys.executable, "-c", "import time; time.sleep(600)"]
 
@@ -34,13 +34,6 @@ def mongodb_state(settings):
 
 def notes(settings):
     return MongoClient(settings.require("mongo_uri"), journal=True).test.notes
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def test_two_ups_at_once_start_one_private_server_and_down_leaves_no_process(own_home, cli):
@@ -78,7 +71,7 @@ def test_a_crashed_service_restarts_with_its_data_and_without_its_orphans(own_ho
 
     crashed.kill()
 
-    wait_until(lambda: not crashed.is_running() and mongodb_state(own_home) == "running")
+    wait_until(lambda: not crashed.is_running() and mongodb_state(own_home) == "running", timeout_s=120, every_s=0.2)
     assert worker.poll() is not None
     assert list(notes(settings).find()) == [{"_id": "kept"}]
 
@@ -87,7 +80,7 @@ def test_a_killed_supervisors_services_are_taken_over_by_up_and_ended_by_down(ow
     stack.up(own_home, ["mongodb"])
     first = running(own_home)
     first["supervisor"].kill()
-    wait_until(lambda: mongodb_state(own_home) == "unsupervised")
+    wait_until(lambda: mongodb_state(own_home) == "unsupervised", timeout_s=120, every_s=0.2)
 
     stack.up(own_home, ["mongodb"])
 

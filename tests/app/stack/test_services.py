@@ -10,7 +10,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from highstreet.stack import AirflowClient, logins
+from highstreet.airflow_client import AirflowClient
+from highstreet.stack import logins
 from highstreet.stack.home import stack_folder
 from highstreet.stack.processes import find_processes
 from highstreet_core.errors import UserError

@@ -1,7 +1,7 @@
 """A shopper's browser tab, and the events that it caused."""
 
 from highstreet.demo.shop.survey import SCREENS
-from tests.ingestion.collector.helpers import wait_until
+from tests.waiting import wait_until
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}, "user_agent": SCREENS["desktop"].user_agent}
 PHONE = {

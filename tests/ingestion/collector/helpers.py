@@ -5,25 +5,18 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 import uuid
 from contextlib import contextmanager, suppress
 
 import httpx
 from kafka import TopicPartition
 
+from highstreet_core.clock import now_ms
 from highstreet_core.mongo import open_database
 from highstreet_core.site_store import SiteStore
 from highstreet_ingestion.records import decode_record
 from highstreet_ingestion.topic import PARTITIONS, delete_topic, ensure_topic, open_consumer
-
-
-def wait_until(condition, timeout_s=30):
-    deadline = time.monotonic() + timeout_s
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
-    return result
+from tests.waiting import wait_until
 
 
 def free_port():
@@ -33,11 +26,11 @@ def free_port():
 
 def make_hit(**fields):
     hit = {"session": "s", "id": uuid.uuid4().hex, "type": "pageview", "url": "https://shop.example/"}
-    return hit | {"clock_ms": time.time_ns() // 1_000_000} | fields
+    return hit | {"clock_ms": now_ms()} | fields
 
 
 def make_batch(*hits, **fields):
-    batch = {"site": "shop", "user": uuid.uuid4().hex, "sent_ms": time.time_ns() // 1_000_000}
+    batch = {"site": "shop", "user": uuid.uuid4().hex, "sent_ms": now_ms()}
     return batch | {"events": list(hits or [make_hit()])} | fields
 
 

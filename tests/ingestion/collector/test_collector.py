@@ -10,7 +10,8 @@ import pytest
 from highstreet_core.events import Element
 from highstreet_core.sites import Site
 from highstreet_ingestion.collector.wire import MAX_BODY_BYTES, MAX_DEPTH, MAX_EVENTS
-from tests.ingestion.collector.helpers import make_batch, make_hit, wait_until
+from tests.ingestion.collector.helpers import make_batch, make_hit
+from tests.waiting import wait_until
 
 MAC = "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Safari/605.1.15"
 GOOGLEBOT = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"

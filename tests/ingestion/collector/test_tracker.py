@@ -10,7 +10,7 @@ from highstreet_core.settings import Settings
 from highstreet_core.sites import Site
 from highstreet_ingestion.collector.snippet import script_tag
 from tests.ingestion.collector.browsing import DESKTOP, PHONE, Tab
-from tests.ingestion.collector.helpers import wait_until
+from tests.waiting import wait_until
 
 ACTIONS = ("click", "tap")
 LONG_PAGE = '<div style="height: 4000px"></div>'

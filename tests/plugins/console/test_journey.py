@@ -5,10 +5,10 @@ import io
 from PIL import Image
 from playwright.sync_api import expect
 
+from highstreet.airflow_client import AirflowClient
 from highstreet.dashboards.visiting import log_in, visit_dashboard
 from highstreet.demo.server import Response, Server
 from highstreet.demo.shop.survey import SCREENS
-from highstreet.stack import AirflowClient
 
 WAIT_MS = 300_000
 WIDTHS = (700, 1100, 1900)

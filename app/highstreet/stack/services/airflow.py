@@ -5,21 +5,15 @@ import json
 import os
 import sys
 from importlib.metadata import version
-from urllib.parse import urlsplit
 
-from highstreet.stack.airflow_client import AirflowClient
+from highstreet.airflow_client import POOLS, AirflowClient
 from highstreet.stack.home import HOST
 from highstreet.stack.ports import Port
 from highstreet.stack.service import Login, Process, Service
 from highstreet.stack.steps import migrate_once, run_step, write_private
 from highstreet_core.assets import asset_folder
-from highstreet_core.settings import Settings
 
 _USERS = ("admin", "viewer")  # each has the role of the same name
-_POOLS = {
-    "highstreet_heavy": (2, "Crawls, price scrapes and training"),
-    "highstreet_graph": (1, "Replays into the graph"),
-}
 _SLOTS_OUTSIDE_POOLS = 3
 # The API server writes its audit log on its event loop. If another request holds SQLite's lock just then, that one
 # cannot commit, and the whole server stands still until the first gives up. Tasks outwait it and try again.
@@ -27,7 +21,7 @@ _API_LOCK_WAIT_S = 4
 
 # An AIRFLOW__SECTION__KEY variable of the user's replaces one of these.
 _TUNING = {
-    "core.parallelism": str(sum(slots for slots, _ in _POOLS.values()) + _SLOTS_OUTSIDE_POOLS),
+    "core.parallelism": str(sum(slots for slots, _ in POOLS.values()) + _SLOTS_OUTSIDE_POOLS),
     "core.dags_are_paused_at_creation": "False",
     "core.dagbag_import_timeout": "120",
     "core.load_examples": "False",
@@ -84,8 +78,7 @@ class Airflow(Service):
 
     def finish(self) -> None:
         with AirflowClient(self.settings) as airflow:
-            for name, (slots, description) in _POOLS.items():
-                airflow.ensure_pool(name, slots, description)
+            airflow.ensure_pools()
 
     def _database_url(self, lock_wait_s: int = 60) -> str:
         return f"sqlite:///{self.folder / 'airflow.db'}?timeout={lock_wait_s}"
@@ -100,14 +93,12 @@ class Airflow(Service):
         )
 
     def _environment(self) -> dict[str, str]:
-        settings = self.settings
         return {
             **_as_variables(_TUNING),
             **{name: value for name, value in os.environ.items() if name.startswith("AIRFLOW_")},
             **_as_variables(self._wiring()),
-            **settings.as_environment(),
+            **self.settings.as_environment(),
             "AIRFLOW_CONFIG": str(self.folder / "airflow.cfg"),
-            "AIRFLOW_CONN_HIGHSTREET_NEO4J": _neo4j_connection(settings),
             "AIRFLOW_HOME": str(self.folder),
         }
 
@@ -140,23 +131,3 @@ def _airflow(*arguments: str) -> list[str]:
 
 def _as_variables(options: dict[str, str]) -> dict[str, str]:
     return {f"AIRFLOW__{option.upper().replace('.', '__')}": value for option, value in options.items()}
-
-
-def _neo4j_connection(settings: Settings) -> str:
-    """The connection that the Neo4j provider's hook turns back into `neo4j_uri`."""
-    uri = urlsplit(settings.require("neo4j_uri"))
-    scheme, _, security = uri.scheme.partition("+")
-    return json.dumps(
-        {
-            "conn_type": "neo4j",
-            "host": uri.hostname,
-            "port": uri.port or 7687,
-            "login": settings.neo4j_user,
-            "password": settings.neo4j_password.get_secret_value() if settings.neo4j_password else None,
-            "extra": {
-                "neo4j_scheme": scheme == "neo4j",
-                "certs_trusted_ca": security == "s",
-                "certs_self_signed": security == "ssc",
-            },
-        }
-    )

@@ -1,16 +1,22 @@
-"""The little of Airflow's REST API that the stack, the demo and tests use."""
+"""The little of Airflow's REST API that Highstreet uses."""
 
 import time
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Any, Self
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx
 
+from highstreet.http_client import client_for
 from highstreet_core.errors import UserError
 from highstreet_core.settings import Settings
 
+# Slots and description, by name.
+POOLS = {
+    "highstreet_heavy": (2, "Crawls, price scrapes and training"),
+    "highstreet_graph": (1, "Replays into the graph"),
+}
 _POLL_S = 1.0
 _TRIES = 3  # on SQLite, Airflow answers 500 and changes nothing when it finds the database locked
 _PARSE_TIMEOUT_S = 180
@@ -29,8 +35,7 @@ class AirflowClient:
     def __init__(self, settings: Settings) -> None:
         self._url = settings.require("airflow_url").rstrip("/")
         self._login = {"username": settings.airflow_user, "password": settings.require("airflow_password")}
-        on_loopback = urlsplit(self._url).hostname in ("127.0.0.1", "localhost")
-        self._http = httpx.Client(base_url=self._url, timeout=60, trust_env=not on_loopback)
+        self._http = client_for(self._url, timeout_s=60)
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +46,7 @@ class AirflowClient:
     def trigger(self, dag_id: str, conf: dict[str, Any] | None = None) -> DagRun:
         """Starts a run. A newly started Airflow is given time to read the DAG's file."""
         deadline = time.monotonic() + _PARSE_TIMEOUT_S
-        while self._send("GET", f"/dags/{dag_id}").status_code == httpx.codes.NOT_FOUND:
+        while self.find(f"/dags/{dag_id}") is None:
             if time.monotonic() > deadline:
                 raise UserError(f"Airflow has no DAG {dag_id}: see the import errors at {self._url}")
             time.sleep(_POLL_S)
@@ -69,10 +74,15 @@ class AirflowClient:
         answer = self.request("GET", f"/dags/{dag_id}/dagRuns", params={"order_by": "-id", "limit": 100})
         return [_dag_run(run) for run in answer["dag_runs"]]
 
-    def ensure_pool(self, name: str, slots: int, description: str) -> None:
+    def ensure_pools(self) -> None:
         """An existing pool keeps the size that its operator gave it."""
-        if self._send("GET", f"/pools/{name}").status_code == httpx.codes.NOT_FOUND:
-            self.request("POST", "/pools", json={"name": name, "slots": slots, "description": description})
+        for name, (slots, description) in POOLS.items():
+            if self.find(f"/pools/{name}") is None:
+                self.request("POST", "/pools", json={"name": name, "slots": slots, "description": description})
+
+    def find(self, path: str) -> Any:
+        """The JSON of something under /api/v2, or None where there is no such thing."""
+        return None if self._send("GET", path).status_code == httpx.codes.NOT_FOUND else self.request("GET", path)
 
     def request(self, method: str, path: str, **options: Any) -> Any:
         """Any call under /api/v2, with httpx's options. Returns the answer's JSON."""
@@ -90,7 +100,8 @@ class AirflowClient:
                 self._log_in()
             return self._http.request(method, f"/api/v2{path}", **options)
         except httpx.HTTPError as error:
-            raise UserError(f"Airflow does not answer at {self._url} ({error}): run `highstreet up`") from error
+            advice = "run `highstreet up`, or check HIGHSTREET_AIRFLOW_URL"
+            raise UserError(f"Airflow does not answer at {self._url} ({error}): {advice}") from error
 
     def _log_in(self) -> None:
         response = self._http.post("/auth/token", json=self._login)

@@ -2,13 +2,14 @@
 
 import re
 from datetime import datetime, timedelta
-from typing import get_args
+from typing import Any, get_args
 
 from jinja2 import pass_context
-from warehouse_dialect import warehouse
+from jinja2.runtime import Context
 
 from highstreet_core.events import Device
-from highstreet_warehouse.scope import make_scope, site_zone
+from highstreet_superset.dialect import warehouse
+from highstreet_warehouse.scope import Scope, make_scope, site_zone
 from highstreet_warehouse.usage.periods import compared_periods, history
 
 _EARLIER_BY = {
@@ -23,27 +24,27 @@ _CALENDAR = re.compile(r"(Current|previous calendar) (day|week|month|quarter|yea
 
 
 @pass_context
-def scope(context, *parts):
+def scope(context: Context, *parts: str) -> str:
     """The arguments of a figure: site, since, until and devices, or only the parts named."""
     values = _read_scope(context, needs_site=not parts or "site" in parts).values()
     return ", ".join(_literal(values[part]) for part in parts or values)
 
 
 @pass_context
-def compared_scope(context, *parts):
+def compared_scope(context: Context, *parts: str) -> str:
     """Like `scope`, with both bounds set, and followed by versus_since and versus_until."""
-    choice = next(iter(_chosen(context, "compare_with")), None)
+    choice = next(iter(_chosen(context, "compare_with")), "")
     period, versus = compared_periods(warehouse(), _read_scope(context), _EARLIER_BY.get(choice))
     values = period.values() | {"versus_since": versus.since, "versus_until": versus.until}
     return ", ".join(_literal(values[part]) for part in parts or values)
 
 
-def comparison_choices():
+def comparison_choices() -> str:
     return _literal(list(_EARLIER_BY))
 
 
 @pass_context
-def grain(context):
+def grain(context: Context) -> str:
     """The unit for `date_trunc` that draws the site's events in the range as a readable line."""
     chosen = _read_scope(context)
     first, last = history(warehouse(), chosen)
@@ -52,7 +53,7 @@ def grain(context):
 
 
 @pass_context
-def data_version(context, sql):
+def data_version(context: Context, sql: str) -> str:
     """For the cache's key, so that a chart is cached until its tables change or its relative range moves on."""
     return f"{scope(context)} {warehouse().versions(sql)}"
 
@@ -60,7 +61,7 @@ def data_version(context, sql):
 MACROS = {macro.__name__: macro for macro in (scope, compared_scope, comparison_choices, grain, data_version)}
 
 
-def _read_scope(context, needs_site=True):
+def _read_scope(context: Context, needs_site: bool = True) -> Scope:
     """Where no site is chosen or needed, times are in UTC."""
     site = str(next(iter(_chosen(context, "site")), None) or (_first_site() if needs_site else ""))
     since, until = _time_range(context, datetime.now(site_zone(warehouse(), site)))
@@ -70,11 +71,11 @@ def _read_scope(context, needs_site=True):
     return make_scope(warehouse(), site, since, until, [str(device) for device in devices])
 
 
-def _first_site():
-    return min(warehouse().table("sites").read()["site"].to_pylist(), default="")
+def _first_site() -> str:
+    return str(min(warehouse().table("sites").read()["site"].to_pylist(), default=""))
 
 
-def _chosen(context, column, operators=("IN", "==")):
+def _chosen(context: Context, column: str, operators: tuple[str, ...] = ("IN", "==")) -> list[Any]:
     """The values that every filter on the column names."""
     filters = [one for one in context.get("filter") or [] if one.get("col") == column and one.get("op") in operators]
     lists = [one["val"] if isinstance(one.get("val"), list) else [one.get("val")] for one in filters]
@@ -84,7 +85,7 @@ def _chosen(context, column, operators=("IN", "==")):
     return [value for value in lists[0] if all(value in values for values in lists)] or [""]
 
 
-def _time_range(context, now):
+def _time_range(context: Context, now: datetime) -> tuple[datetime | None, datetime | None]:
     """Superset would read "now" and "today" on the server's clock. Here they are on the site's."""
     from superset.utils.date_parser import get_since_until
     from superset.views.utils import get_form_data
@@ -96,14 +97,15 @@ def _time_range(context, now):
         text = " : ".join(f"DATETRUNC(DATEADD(DATETIME('today'), {n}, {unit}), {unit})" for n in (first, first + 1))
     today = f"{now:%Y-%m-%d}"
     text = re.sub(r"\btoday\b", today, re.sub(r"\bnow\b", f"{now:%Y-%m-%dT%H:%M:%S}", text))
-    return get_since_until(text, relative_start=today, relative_end=today)
+    since, until = get_since_until(text, relative_start=today, relative_end=today)
+    return since, until
 
 
-def _literal(value):
+def _literal(value: object) -> str:
     if value is None:
         return "NULL"
     if isinstance(value, list):
         return f"[{', '.join(map(_literal, value))}]"
     if isinstance(value, datetime):
         return f"CAST('{value.isoformat()}' AS TIMESTAMPTZ)"
-    return "'" + value.replace("'", "''") + "'"
+    return "'" + str(value).replace("'", "''") + "'"

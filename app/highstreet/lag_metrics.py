@@ -1,0 +1,47 @@
+"""The pipeline's lag for Prometheus. It is measured at each scrape, so it grows even while no task runs."""
+
+import logging
+from collections.abc import Iterator
+from datetime import datetime
+
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector, CollectorRegistry
+from pymongo.errors import PyMongoError
+
+from highstreet.jobs.lag import pipeline_lag
+from highstreet_core.errors import UserError
+from highstreet_core.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def lag_registry(settings: Settings) -> CollectorRegistry:
+    registry = CollectorRegistry(auto_describe=False)
+    registry.register(_LagCollector(settings))
+    return registry
+
+
+class _LagCollector(Collector):
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        try:
+            lag = pipeline_lag(self._settings)
+        except (UserError, PyMongoError, OSError) as error:
+            log.warning("The lag is unknown: %s", error)
+            lag = None
+        yield _gauge("up", "Whether Kafka, MongoDB and the lake answered.", lag is not None)
+        if lag is None:
+            return
+        yield _gauge("waiting_records", "Records in Kafka that have not landed.", lag.waiting_records)
+        yield _gauge("oldest_waiting_seconds", "The age of the oldest of those records.", lag.oldest_waiting_s)
+        yield _gauge("unfinished_batches", "Batches that have landed but are not exported.", lag.unfinished_batches)
+        yield _gauge("oldest_unfinished_seconds", "Time since the oldest of those landed.", lag.oldest_unfinished_s)
+        if lag.last_exported_at:
+            exported_s = datetime.fromisoformat(lag.last_exported_at).timestamp()
+            yield _gauge("last_export_timestamp_seconds", "When a batch last reached the warehouse.", exported_s)
+
+
+def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"highstreet_pipeline_{name}", meaning, value)

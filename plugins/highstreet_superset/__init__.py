@@ -1,0 +1,12 @@
+"""What a Superset needs to show Highstreet's dashboards. Importing this registers `duckdb+highstreet://`.
+
+It runs in Superset's environment, with SQLAlchemy 1.4, and needs HIGHSTREET_WAREHOUSE_URI.
+"""
+
+from sqlalchemy.dialects import registry
+
+from highstreet_superset.macros import MACROS
+
+__all__ = ["MACROS"]
+
+registry.register("duckdb.highstreet", "highstreet_superset.dialect", "WarehouseDialect")
