@@ -22,6 +22,7 @@ from highstreet_core.settings import Settings
 CONNECT_TIMEOUT_MS = 5_000
 _PROBE_TIMEOUT_S = 2
 _DEFAULT_PORT = 9092
+_AFTER_BOOTSTRAP = "check that its brokers are up, and that their advertised listeners can be reached from here"
 
 
 def security_protocol(settings: Settings) -> str:
@@ -58,14 +59,12 @@ def explained_errors(settings: Settings) -> Iterator[None]:
     try:
         yield
     except (SaslAuthenticationFailedError, UnsupportedSaslMechanismError) as error:
-        raise UserError(
-            f"Kafka refused the login of {settings.kafka_user} by {settings.kafka_sasl_mechanism}: "
-            "check HIGHSTREET_KAFKA_USER, _PASSWORD and _SASL_MECHANISM"
-        ) from error
+        raise UserError(f"Kafka {_refused_login(settings)}") from error
     except AuthorizationError as error:
         raise UserError(f"Kafka's ACLs refuse this user: {_one_line(error)}") from error
     except (KafkaTimeoutError, KafkaConnectionError) as error:
-        raise UserError(f"Kafka does not answer: {_find_obstacle(settings)}") from error
+        cause = _find_obstacle(settings) if "bootstrap" in str(error) else _AFTER_BOOTSTRAP
+        raise UserError(f"Kafka does not answer: {cause}") from error
     except KafkaError as error:
         raise UserError(f"Kafka refused: {_one_line(error)}") from error
 
@@ -98,10 +97,14 @@ def _find_obstacle(settings: Settings) -> str:
         return f"{server} cannot be reached ({error}); run `highstreet up`, or check HIGHSTREET_KAFKA_BOOTSTRAP"
     if obstacle:
         return f"{server} {obstacle}"
-    return (
-        f"{server} takes connections but does not serve {protocol}: check HIGHSTREET_KAFKA_SECURITY_PROTOCOL, "
-        "the login and its mechanism, and that the brokers' advertised listeners can be reached from here"
-    )
+    if protocol.startswith("SASL"):  # a broker hangs up on a wrong login
+        return f"{server} does not serve {protocol}, or it {_refused_login(settings)}"
+    return f"{server} takes connections but does not serve {protocol}: check HIGHSTREET_KAFKA_SECURITY_PROTOCOL"
+
+
+def _refused_login(settings: Settings) -> str:
+    login = f"{settings.kafka_user} by {settings.kafka_sasl_mechanism}"
+    return f"refused the login of {login}: check HIGHSTREET_KAFKA_USER, _PASSWORD and _SASL_MECHANISM"
 
 
 def _try_tls(settings: Settings, plain: socket.socket, host: str | None) -> str | None:

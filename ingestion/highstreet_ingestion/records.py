@@ -1,4 +1,4 @@
-"""What travels through Kafka: JSON that holds one user's events, or counts of what was refused."""
+"""What travels through Kafka: JSON that holds events, or counts of what was refused."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -46,11 +46,20 @@ class _Value(_Versioned, omit_defaults=True, forbid_unknown_fields=True):
 
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(_Value).decode
+_BEFORE_EVENTS, _AFTER_EVENTS = b'{"format":%d,"events":[' % FORMAT_VERSION, b"]}"
 
 
 def events_record(events: Sequence[Event]) -> Record:
     """The events are of one site and user. Their key keeps a user in one partition."""
     return Record(f"{events[0].site}/{events[0].user}".encode(), _encode(_Value(FORMAT_VERSION, events=events)))
+
+
+def join_records(records: Sequence[Record]) -> Record:
+    """One record with the events of all, without decoding them. It has no key, since they are several users'."""
+    if len(records) == 1:
+        return records[0]
+    events = b",".join([memoryview(value)[len(_BEFORE_EVENTS) : -len(_AFTER_EVENTS)] for _, value in records])
+    return Record(None, b"".join((_BEFORE_EVENTS, events, _AFTER_EVENTS)))
 
 
 def rejects_record(rejects: Sequence[Reject]) -> Record:
