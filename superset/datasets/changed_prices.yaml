@@ -1,8 +1,8 @@
 description: One row for each change of a variant. Times are in UTC.
 sql: |
   SELECT
-    site, shop, CAST(time AS TIMESTAMP) AS seen, change, coalesce(name, url) AS product_name, variant_name, currency,
-    CAST(old_price AS DOUBLE) AS old_price, CAST(price AS DOUBLE) AS price, change_share
+    site, shop, CAST(time AS TIMESTAMP) AS seen, change, product, coalesce(name, url) AS product_name, variant_name,
+    currency, CAST(old_price AS DOUBLE) AS old_price, CAST(price AS DOUBLE) AS price, change_share
   FROM price_changes
   WHERE site = {{ scope('site') }}
     AND coalesce(time >= {{ scope('since') }}, true) AND coalesce(time < {{ scope('until') }}, true)
@@ -11,6 +11,7 @@ columns:
   shop: VARCHAR
   seen: {type: TIMESTAMP, verbose_name: Seen (UTC)}
   change: VARCHAR
+  product: {type: BIGINT, verbose_name: Product key}
   product_name: {type: VARCHAR, verbose_name: Product}
   variant_name: {type: VARCHAR, verbose_name: Variant}
   currency: VARCHAR
@@ -18,7 +19,7 @@ columns:
   price: DOUBLE
   change_share: {type: DOUBLE, verbose_name: By}
 metrics:
-  products: COUNT(DISTINCT (shop, product_name))
+  products: COUNT(DISTINCT product)
   variants: COUNT(*)
   was: {expression: MIN(old_price), verbose_name: Lowest before, d3format: ",.2f"}
   now: {expression: MIN(price), verbose_name: Lowest after, d3format: ",.2f"}

@@ -9,7 +9,7 @@ WITH steps AS (
         lag(price IGNORE NULLS) OVER in_order AS old_price,
         lag(CASE WHEN price IS NOT NULL THEN coalesce(currency, '') END IGNORE NULLS) OVER in_order AS old_currency
     FROM price_history
-    WINDOW in_order AS (PARTITION BY site, shop, product, variant ORDER BY since)
+    WINDOW in_order AS (PARTITION BY site, variant ORDER BY since)
 ),
 
 first_crawls AS (
@@ -37,8 +37,8 @@ changes AS (
 )
 
 SELECT
-    site, shop, product, variant, since AS time, change, offers.name, offers.variant_name, offers.url,
+    site, changes.shop, changes.product, variant, since AS time, change, offers.name, offers.variant_name, offers.url,
     old_price, changes.price, changes.currency,
     CASE WHEN change IN ('up', 'down') THEN changes.price::DOUBLE / nullif(old_price, 0)::DOUBLE - 1 END AS change_share
-FROM changes JOIN price_offers AS offers USING (site, shop, product, variant)
+FROM changes JOIN price_offers AS offers USING (site, variant)
 WHERE change IS NOT NULL
