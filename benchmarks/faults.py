@@ -104,7 +104,7 @@ def kill(settings, name, commands, chance):
 
 
 def is_whole(settings):
-    return all(service.state == "running" for service in stack.status(settings))
+    return all(service.state == "running" for service in stack.status(settings) if service.name != "superset")
 
 
 def fill_disk(folder, commands):
@@ -130,7 +130,7 @@ def run_faults(settings, site, kills, seed, lake_disk=None):
             kill(settings, name, commands, chance)
             if lake_disk and number == kills // 2:
                 fill_disk(lake_disk, commands)
-            if number == kills - 1 or chance.random() < 0.5:  # otherwise the next fault overlaps this one
+            if number == kills - 1 or chance.random() < 1 / 3:  # otherwise the next fault overlaps this one
                 time.sleep(1)
                 wait_for(lambda: is_whole(settings))
     finally:
@@ -173,7 +173,7 @@ def main():
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with small_disk() as disk, scratch_stack(lake_uri=disk) as settings:
+    with small_disk() as disk, scratch_stack(["collector", "airflow"], lake_uri=disk) as settings:
         found = run_faults(settings, "faults", options.kills, options.seed, disk)
     for name, value in (found | {"disk filled": disk is not None}).items():
         print(f"{name}: {value}")

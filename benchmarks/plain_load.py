@@ -7,8 +7,9 @@ import time
 
 from highstreet_core.keys import key_of
 from highstreet_graph.client import in_chunks
-from highstreet_graph.csv_files import ImportFolder
+from highstreet_graph.csv_files import ImportFolder, as_csv
 
+BATCH_EVENTS = 50_000
 KINDS = ("User", "Page", "Event", "Element", "PageLabel", "ElementLabel")
 HEADER = "key user session page type time counter device x y page_type elements".split()
 LOAD = """
@@ -80,11 +81,11 @@ def plain_load_s(driver, settings, events):
             session.run(f"CREATE CONSTRAINT IF NOT EXISTS FOR (node:Plain{kind}) REQUIRE node.key IS UNIQUE").consume()
         session.run("CREATE INDEX IF NOT EXISTS FOR (event:PlainEvent) ON event.session").consume()
         session.run("CALL db.awaitIndexes()").consume()
-        for batch in in_chunks(events, settings.batch_events):
+        for batch in in_chunks(events, BATCH_EVENTS):
             rows = list(map(_row, batch))
             keys = [row[0] for row in rows]
             elements = list({text.partition("|")[0] for row in rows if row[-1] for text in row[-1].split(";")})
-            with folder.offer(HEADER, rows) as url:
+            with folder.offer(as_csv(HEADER, rows)) as url:
                 started = time.perf_counter()
                 session.run(LOAD, url=url).consume()
                 session.run(NEXT, sessions=list({row[2] for row in rows})).consume()

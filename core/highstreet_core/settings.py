@@ -59,7 +59,7 @@ class Settings(BaseSettings):
     search_url: str | None = None
     crawl_networks: list[IPvAnyNetwork] = []
 
-    batch_events: int = Field(default=50_000, ge=1)
+    batch_events: int = Field(default=40_000, ge=1)
     graph_retention_days: float = Field(default=90, gt=0)
     lake_retention_days: int | None = Field(default=None, ge=1)
     airflow_retention_days: float = Field(default=7, gt=0)

@@ -1,6 +1,7 @@
 """Runs the named statements under `cypher/`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -9,16 +10,19 @@ from typing import Any, TypeVar
 from neo4j import Driver, ManagedTransaction, NotificationMinimumSeverity, Record, Session
 
 from highstreet_core.formats import check_format
-from highstreet_graph.csv_files import ImportFolder, as_maps
+from highstreet_graph.csv_files import ImportFolder, Row, as_csv, as_maps
 
 FORMAT_VERSION = 1
 ROWS_PER_TRANSACTION = 10_000
-ROWS_PER_LOAD = 4_000
+_ROWS_PER_LOAD = 2_000
 _LOAD_CSV = "LOAD CSV WITH HEADERS FROM $url AS row"
 
-Node = str  # its element id, which finds it faster than an index does, and holds while the writer's lock is held
+# A node's id, which finds it faster than an index does and holds while the writer's lock is held. `elementId`, which
+# Neo4j now prefers, would double the size of every file.
+Node = int
 Statement = tuple[str, dict[str, Any]]
 _Row = TypeVar("_Row")
+_Prepared = TypeVar("_Prepared")
 
 
 @cache
@@ -42,7 +46,7 @@ class Graph:
     ) -> None:
         self._driver = driver
         self._database = database
-        self._import_folder = import_folder and ImportFolder(import_folder)
+        self._import_folder = ImportFolder(import_folder) if import_folder else None
         self._may_write = may_write
 
     def ensure_schema(self) -> None:
@@ -62,22 +66,28 @@ class Graph:
         """Binds `$rows` a chunk at a time."""
         return [record for chunk in in_chunks(rows) for record in self.read(name, rows=chunk, **values)]
 
-    def collect_rows(self, name: str, rows: Sequence[object]) -> Iterator[Any]:
+    def collect_rows(self, name: str, rows: Sequence[object], size: int = ROWS_PER_TRANSACTION) -> Iterator[Any]:
         """For a statement that returns one list, which the driver reads several times faster than as many records."""
-        return (item for (items,) in self.read_rows(name, rows) for item in items)
+        return (item for chunk in in_chunks(rows, size) for item in self.read(name, rows=chunk)[0][0])
 
-    def load(self, name: str, header: Sequence[str], rows: Sequence[Sequence[object]], **values: Any) -> list[Any]:
-        """Runs a `LOAD CSV` statement on these rows, in one transaction. Returns the list that it returns, if any.
+    def load(
+        self, name: str, header: Sequence[str], items: Sequence[_Row], row_of: Callable[[_Row], Row], **values: Any
+    ) -> list[Any]:
+        """Runs a `LOAD CSV` statement on the items' rows, in order, and joins the lists that it returns, if any.
 
-        A server that shares no folder with this machine is sent the same rows over Bolt.
+        Each chunk is a transaction, and later ones are made ready while Neo4j writes. A server that shares no folder
+        with this machine is sent the same rows over Bolt.
         """
+        chunks, records = in_chunks(items, _ROWS_PER_LOAD), []
         if self._import_folder is None:
             statement = cypher(name).replace(_LOAD_CSV, "UNWIND $rows AS row")
-            records = self._write([(statement, values | {"rows": as_maps(header, rows)})])
+            for maps in _one_ahead(lambda chunk: as_maps(header, map(row_of, chunk)), chunks):
+                records += self._write([(statement, values | {"rows": maps})])
         else:
-            with self._import_folder.offer(header, rows) as url:
-                records = self.write(name, url=url, **values)
-        return list(records[0][0]) if records else []
+            for content in _one_ahead(lambda chunk: as_csv(header, map(row_of, chunk)), chunks):
+                with self._import_folder.offer(content) as url:
+                    records += self.write(name, url=url, **values)
+        return [item for (returned,) in records for item in returned]
 
     def write(self, name: str, **values: Any) -> list[Record]:
         return self.write_together((name, values))
@@ -113,3 +123,16 @@ class Graph:
             bookmark_manager=self._driver.execute_query_bookmark_manager,
             notifications_min_severity=NotificationMinimumSeverity.OFF,
         )
+
+
+def _one_ahead(prepare: Callable[[_Row], _Prepared], chunks: Iterable[_Row]) -> Iterator[_Prepared]:
+    """Like `map`, but another thread prepares the next while the caller uses one."""
+    with ThreadPoolExecutor(max_workers=1) as ahead:
+        ready = None
+        for chunk in chunks:
+            following = ahead.submit(prepare, chunk)
+            if ready:
+                yield ready.result()
+            ready = following
+        if ready:
+            yield ready.result()

@@ -12,6 +12,8 @@ from neo4j.exceptions import ClientError
 
 from highstreet_core.errors import UserError
 
+Row = Sequence[object]
+
 _LEFT_BEHIND_AFTER_S = 3_600
 _SETTING = "HIGHSTREET_NEO4J_IMPORT_FOLDER"
 
@@ -24,13 +26,11 @@ class ImportFolder:
         self._sweep()
 
     @contextmanager
-    def offer(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    def offer(self, content: bytes) -> Iterator[str]:
         """Writes a file and gives the URL under which Neo4j can read it meanwhile."""
         path = self._folder / f"highstreet-{uuid.uuid4().hex}.csv"
-        text = io.StringIO(newline="")
-        csv.writer(text).writerows([header, *rows])
         try:
-            path.write_bytes(_guard(text.getvalue()).encode())
+            path.write_bytes(content)
             yield f"file:///{path.name}"
         except (FileNotFoundError, PermissionError) as error:
             raise UserError(f"cannot write to {self._folder} ({_SETTING}): {error.strerror}") from error
@@ -52,7 +52,13 @@ class ImportFolder:
                     path.unlink()
 
 
-def as_maps(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[dict[str, object]]:
+def as_csv(header: Sequence[str], rows: Iterable[Row]) -> bytes:
+    text = io.StringIO(newline="")
+    csv.writer(text).writerows([header, *rows])
+    return _guard(text.getvalue()).encode()
+
+
+def as_maps(header: Sequence[str], rows: Iterable[Row]) -> list[dict[str, object]]:
     """What `LOAD CSV` would make of the rows: an empty field is no value."""
     return [
         {

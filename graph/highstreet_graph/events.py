@@ -4,11 +4,13 @@ An event is created with all its links but NEXT in one transaction. That makes a
 than adding the links to stored nodes afterwards.
 """
 
+from collections.abc import Iterable
 from operator import attrgetter
 
 from highstreet_core.clock import now_ms
 from highstreet_core.events import Element
-from highstreet_graph.client import ROWS_PER_LOAD, Graph, Node, in_chunks
+from highstreet_graph.client import Graph, Node
+from highstreet_graph.csv_files import Row
 from highstreet_graph.elements import find_elements
 from highstreet_graph.footprint import Footprint, PlacedEvent
 from highstreet_graph.pages import find_pages
@@ -28,21 +30,21 @@ def load_events(graph: Graph, footprint: Footprint) -> None:
     """Their pages and elements are stored and labelled already."""
     new, received_earlier = _compare(graph, footprint)
     graph.write_rows("keep_first_receipt", received_earlier)
-    users = _load_users(graph, footprint, {placed.user for placed in new})
+    site, user_keys = footprint.site.site, sorted({placed.user for placed in new})
+    users = dict(graph.load("load_users", ("key", "id"), user_keys, lambda key: (key, footprint.users[key]), site=site))
     pages = {
-        key: (page.node, " ".join(page.label_nodes))
+        key: (page.node, _spaced(page.label_nodes))
         for key, page in find_pages(graph, {placed.page for placed in new}).items()
     }
     targets = {
-        key: " ".join(filter(None, element))
+        key: _spaced(element)
         for key, element in find_elements(graph, (placed.target for placed in new if placed.target)).items()
     }
-    for chunk in in_chunks(new, ROWS_PER_LOAD):
-        rows = [
-            (users[placed.user], *pages[placed.page], placed.target and targets[placed.target.key], *_own(placed))
-            for placed in chunk
-        ]
-        graph.load("load_events", _HEADER, rows, site=footprint.site.site, now_ms=now_ms())
+
+    def row_of(placed: PlacedEvent) -> Row:
+        return users[placed.user], *pages[placed.page], placed.target and targets[placed.target.key], *_own(placed)
+
+    graph.load("load_events", _HEADER, new, row_of, site=site, now_ms=now_ms())
 
 
 def _compare(graph: Graph, footprint: Footprint) -> tuple[list[PlacedEvent], list[dict[str, int]]]:
@@ -56,13 +58,11 @@ def _compare(graph: Graph, footprint: Footprint) -> tuple[list[PlacedEvent], lis
     return [placed for placed in footprint.events if placed.key not in stored], earlier
 
 
-def _load_users(graph: Graph, footprint: Footprint, keys: set[int]) -> dict[int, Node]:
-    chunks = in_chunks([(key, footprint.users[key]) for key in sorted(keys)])
-    site = footprint.site.site
-    return dict(user for chunk in chunks for user in graph.load("load_users", ("key", "id"), chunk, site=site))
+def _spaced(nodes: Iterable[Node | None]) -> str:
+    return " ".join([str(node) for node in nodes if node is not None])
 
 
-def _own(placed: PlacedEvent) -> tuple[object, ...]:
+def _own(placed: PlacedEvent) -> Row:
     event = placed.event
     target = event.chain[0] if event.chain else _NO_TARGET
     return placed.session, placed.key, target.left, target.top, event.dead or None, *_read_fields(event)

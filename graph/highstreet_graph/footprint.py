@@ -50,6 +50,9 @@ class PlacedEvent(NamedTuple):
     event: Event
 
 
+_Step = tuple[Element, tuple[str, ...], Signature]  # with what identifies it among its siblings
+
+
 class Footprint:
     """Of an event that came twice it keeps the first receipt."""
 
@@ -59,7 +62,8 @@ class Footprint:
         self.pages: dict[int, Address] = {}
         self._sessions: dict[tuple[str, str], tuple[int, int]] = {}
         self._urls: dict[str, int] = {}
-        self._elements: dict[tuple[object, ...], PlacedElement] = {}
+        self._elements: dict[tuple[int, tuple[str, ...]], PlacedElement] = {}
+        self._steps: dict[tuple[Element, ...], list[_Step]] = {}
         self._signatures = Signatures()
         first_receipts: dict[int, PlacedEvent] = {}
         for placed in map(self._place_event, sorted(events, key=lambda event: event.received_ms)):
@@ -67,6 +71,7 @@ class Footprint:
         # In the order of their indexes, which keeps Neo4j's writes close together.
         self.events = sorted(first_receipts.values(), key=lambda placed: (placed.session, placed.key))
         self.elements = sorted(self._elements.values(), key=lambda placed: (placed.page, len(placed.signature.chain)))
+        del self._elements, self._steps  # a backlog keeps two footprints in memory
 
     @property
     def sessions(self) -> list[int]:
@@ -95,17 +100,21 @@ class Footprint:
         return self._urls[url]
 
     def _place_chain(self, page: int, event: Event) -> PlacedElement | None:
-        placed = None
-        for element in reversed(event.chain):
-            identity = (placed.key if placed else page, element.tag, element.id, element.name, element.type)
-            identity_with_classes = (*identity, *sorted(element.classes))
-            parent, placed = placed, self._elements.get(identity_with_classes)
+        placed, within = None, page
+        for element, identity, signature in self._steps_of(event.chain):
+            parent, placed = placed, self._elements.get((within, identity))
             if placed is None:
-                placed = self._elements[identity_with_classes] = PlacedElement(
-                    page,
-                    key_of("element", *identity_with_classes),
-                    parent.key if parent else None,
-                    element,
-                    self._signatures.of(element, parent.signature if parent else None),
-                )
+                key = key_of("element", within, *identity)
+                placed = PlacedElement(page, key, parent.key if parent else None, element, signature)
+                self._elements[within, identity] = placed
+            within = placed.key
         return placed
+
+    def _steps_of(self, chain: tuple[Element, ...]) -> list[_Step]:
+        """From the body down. Pages of one kind repeat the same chains."""
+        if (steps := self._steps.get(chain)) is None:
+            steps = self._steps[chain] = []
+            for element in reversed(chain):
+                identity = element.tag, element.id, element.name, element.type, *sorted(element.classes)
+                steps.append((element, identity, self._signatures.of(element, steps[-1][2] if steps else None)))
+        return steps

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from highstreet_core.addresses import Address
 from highstreet_core.keys import key_of
 from highstreet_core.sites import Site
-from highstreet_graph.client import Graph, Node, in_chunks
+from highstreet_graph.client import Graph, Node
 from highstreet_graph.footprint import Footprint
 
 
@@ -27,10 +27,9 @@ def load_pages(graph: Graph, footprint: Footprint) -> None:
     """Adds and labels the pages that have no type yet. Changing a page's labels is left to relabelling."""
     graph.ensure_schema()
     labelled = {key for key, page in find_pages(graph, footprint.pages).items() if page.page_type}
-    for chunk in in_chunks([(key, address) for key, address in footprint.pages.items() if key not in labelled]):
-        rows = [(key, str(address)) for key, address in chunk]
-        graph.load("load_pages", ("key", "address"), rows, site=footprint.site.site)
-        graph.write("label_pages", rows=[labels_of(footprint.site, key, address) for key, address in chunk])
+    new = [(key, address) for key, address in footprint.pages.items() if key not in labelled]
+    graph.load("load_pages", ("key", "address"), new, lambda page: (page[0], str(page[1])), site=footprint.site.site)
+    graph.write_rows("label_pages", [labels_of(footprint.site, key, address) for key, address in new])
 
 
 def find_pages(graph: Graph, keys: Iterable[int]) -> dict[int, StoredPage]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kafka.consumer.fetcher import ConsumerRecord
 
 from highstreet_core.clock import now_ms
-from highstreet_core.events import Event
+from highstreet_core.events import Element, Event
 from highstreet_core.mongo import open_database
 from highstreet_core.settings import Settings
 from highstreet_core.site_store import SiteStore
@@ -76,6 +76,7 @@ class _Batch:
         self.size_bytes = 0
         self._sites = sites
         self._keep = keep
+        self._chains: dict[tuple[Element, ...], tuple[Element, ...]] = {}  # equal ones share their memory
 
     def add(self, record: ConsumerRecord) -> None:
         self.size_bytes += len(record.value or b"")
@@ -94,6 +95,7 @@ class _Batch:
             elif fault := find_fault(event):
                 self._reject(event.site, fault.reason, f"{place}: {fault.detail}")
             else:
+                event.chain = self._chains.setdefault(event.chain, event.chain)
                 self.events.append(event)
         for reject in rejects:
             if 0 <= reject.time_ms < MAX_TIME_MS and 0 < reject.count < 2**31:

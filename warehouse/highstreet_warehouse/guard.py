@@ -36,6 +36,8 @@ def run_untrusted(warehouse: Warehouse, sql: str, values: Sequence[Any] = ()) ->
     folders = [f"{uri}/" for name in table_specs() if is_local(uri := warehouse.table(name).uri)]
     with connect() as connection:
         connection.execute(f"SET memory_limit = '{MEMORY_LIMIT}'; SET max_temp_directory_size = '{SPILL_LIMIT}'")
+        # With two threads or fewer, DuckDB counts distinct values in one large hash table, which takes twice as long.
+        connection.execute("SET threads = greatest(4, current_setting('threads'))")
         connection.execute("SET allowed_directories = ?", [folders])
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         _check(connection, sql)

@@ -20,5 +20,5 @@ def examine(settings: Settings) -> str:
             raise UserError(f"Neo4j refused a query: {error.message} Check HIGHSTREET_NEO4J_DATABASE") from error
         if tuple(int(part) for part in version.partition("-")[0].split(".")[:2]) < OLDEST_VERSION:
             raise UserError(f"Neo4j is at {version}: it must be {'.'.join(map(str, OLDEST_VERSION))} or later")
-        graph.load("load_nothing", ["key"], [[1]])
+        graph.load("load_nothing", ["key"], [[1]], tuple)
     return f"version {version}; batches go {f'by LOAD CSV through {folder}' if folder else 'over Bolt'}"

@@ -1,9 +1,12 @@
 """The micro-batch: from Kafka to the warehouse, a bounded batch at a time."""
 
+import gc
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from math import inf
+
+import pyarrow as pa
 
 from highstreet.jobs.erased import ErasedUsers
 from highstreet.jobs.graph_steps import (
@@ -61,7 +64,7 @@ def process(stores: Stores) -> None:
 
 
 class _Line:
-    """Neo4j's writes are the limit, so while it takes one batch, the one before is exported and the next one lands.
+    """Neo4j's writes are the limit, so while one batch is loaded, the one before is finished and the next one lands.
 
     Another writer may finish any of them between two turns. It does so before it changes a site's version or forgets a
     user, so what was read of a batch holds for as long as that batch is unfinished.
@@ -75,21 +78,24 @@ class _Line:
         """Returns whether Kafka was found to hold no more."""
         oldest_number = batches[0].number if batches else inf
         self._contents = {key: held for key, held in self._contents.items() if key[0] >= oldest_number}
-        linked = [batch for batch in batches[:1] if batch.state == "linked"]
-        waiting = batches[len(linked) :]
-        for batch in linked:
+        loaded = [batch for batch in batches[:1] if batch.state in ("events_loaded", "linked")]
+        waiting = batches[len(loaded) :]
+        for batch in loaded:
             export_dimensions(self._stores, self._read(batch).footprints)
         loading = [(batch, self._read(batch)) for batch in waiting[:1]]
         with ThreadPoolExecutor(max_workers=1) as beside:
-            is_drained = beside.submit(self._export_and_land, linked, may_land and len(waiting) < 2)
+            is_drained = beside.submit(self._finish_and_land, loaded, may_land and len(waiting) < 2)
             for batch, contents in loading:
-                write_graph(self._stores, batch, contents)
+                write_graph(self._stores, batch, contents, to="events_loaded")
             return is_drained.result()
 
-    def _export_and_land(self, linked: list[Batch], may_land: bool) -> bool:
-        for batch in linked:
+    def _finish_and_land(self, loaded: list[Batch], may_land: bool) -> bool:
+        for batch in loaded:
+            write_graph(self._stores, batch, self._read(batch))
             finish_export(self._stores, batch, self._read(batch))
             del self._contents[batch.number, batch.landed_at]
+            gc.collect()  # the drivers' cycles hold on to whole answers
+            pa.default_memory_pool().release_unused()
         if not may_land:
             return False
         landed = _land_next(self._stores)

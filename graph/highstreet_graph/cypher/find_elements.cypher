@@ -1,3 +1,4 @@
 UNWIND $rows AS row
-MATCH (element:Element {page: row[0], key: row[1]}) USING INDEX SEEK element:Element(page, key)
-RETURN collect([row[1], elementId(element), [(element)-[:LABELED]->(label) | elementId(label)][0]])
+UNWIND row[1] AS key
+MATCH (element:Element {page: row[0], key: key}) USING INDEX SEEK element:Element(page, key)
+RETURN collect([key, id(element), [(element)-[:LABELED]->(label) | id(label)][0]])

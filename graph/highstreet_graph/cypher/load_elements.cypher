@@ -1,6 +1,6 @@
-// A parent is either stored, or an earlier row of this file.
+// A parent in this file lies `rows_back` rows before its child, which is quicker than the index. Any other is stored.
 LOAD CSV WITH HEADERS FROM $url AS row
-MATCH (label) WHERE elementId(label) = row.label_node
+MATCH (label) WHERE id(label) = toInteger(row.label_node)
 CREATE (element:Element {
   page: toInteger(row.page),
   key: toInteger(row.key),
@@ -12,16 +12,14 @@ CREATE (element:Element {
   type: replace(row.type, '\\_', '\\'),
   classes: split(replace(row.classes, '\\_', '\\'), ' ')
 })-[:LABELED]->(label)
-WITH collect(element) AS elements, collect([element, toInteger(row.parent_row), row.parent_node]) AS children
-CALL (elements, children) {
-  UNWIND children AS child
-  WITH child[0] AS element, elements[child[1]] AS parent WHERE parent IS NOT NULL
-  CREATE (element)-[:CHILD_OF]->(parent)
+WITH collect([element, toInteger(row.page), toInteger(row.parent), toInteger(row.rows_back)]) AS made
+UNWIND range(0, size(made) - 1) AS position
+WITH made[position] AS child, CASE WHEN made[position][3] <= position THEN made[position - made[position][3]][0] END AS near
+WITH child[0] AS element, child[1] AS page, child[2] AS parent_key, near WHERE parent_key IS NOT NULL
+CALL (page, parent_key, near) {
+  WITH page, parent_key, near WHERE near IS NULL
+  MATCH (stored:Element {page: page, key: parent_key}) USING INDEX SEEK stored:Element(page, key)
+  RETURN collect(stored)[0] AS stored
 }
-CALL (children) {
-  UNWIND children AS child
-  WITH child[0] AS element, child[2] AS parent_node WHERE parent_node IS NOT NULL
-  MATCH (parent) WHERE elementId(parent) = parent_node
-  CREATE (element)-[:CHILD_OF]->(parent)
-}
-RETURN [element IN elements | elementId(element)]
+WITH element, coalesce(near, stored) AS parent
+CREATE (element)-[:CHILD_OF]->(parent)
