@@ -5,7 +5,8 @@ never counts an event twice. It has no scheduled runs.
 
 **Trigger > Backfill**, then choose the range: one run is one UTC day of event time, so start it at 00:00. Days that
 were replayed before need the reprocess behaviour *All runs*. A day can be backfilled once it has ended; for today, or
-any single day, trigger a single run with `day`.
+any single day, trigger a single run with `day`. Airflow passes a backfill's `site` on only if *Override parameters* is
+ticked.
 
 Live batches go on between its chunks, days may run in any order, and sessions that cross midnight stay whole.
 

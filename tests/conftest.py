@@ -14,6 +14,8 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from highstreet.stack.home import stack_folder
+from highstreet.stack.processes import end_processes
 from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
 from highstreet_core.settings import Settings, with_local_stack
 
@@ -100,7 +102,7 @@ def _start(cli, tmp_path_factory):
 
     yield start
     if not kept_home:
-        cli("down", settings=own)
+        end_processes(stack_folder(own), grace_s=0)  # its data is thrown away, so nothing is gained by waiting
 
 
 @pytest.fixture(scope="session")

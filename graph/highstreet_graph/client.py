@@ -1,6 +1,6 @@
 """Runs the named statements under `cypher/`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.resources import files
@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from neo4j import Driver, ManagedTransaction, NotificationMinimumSeverity, Record, Session
 
+from highstreet_core.errors import UserError
 from highstreet_core.formats import check_format
 from highstreet_graph.csv_files import ImportFolder, Row, as_csv, as_maps
 
@@ -23,6 +24,18 @@ Node = int
 Statement = tuple[str, dict[str, Any]]
 _Row = TypeVar("_Row")
 _Prepared = TypeVar("_Prepared")
+
+
+class NotInGraph(UserError):  # noqa: N818
+    """What an earlier step loaded is gone."""
+
+    def __init__(self) -> None:
+        super().__init__("Neo4j was wiped or replaced in the middle of a batch: run this again to load it afresh")
+
+
+def require_all(found: Sized, wanted: Sized) -> None:
+    if len(found) < len(wanted):
+        raise NotInGraph
 
 
 @cache

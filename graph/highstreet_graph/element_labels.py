@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from highstreet_graph.client import ROWS_PER_TRANSACTION, Graph, Node
 from highstreet_graph.footprint import PlacedElement, Signature
 from highstreet_graph.label_tree import Label, LabelTree
-from highstreet_graph.pages import find_pages, label_key
+from highstreet_graph.pages import label_key, require_pages
 
 
 def grow_trees(graph: Graph, site: str, elements: Sequence[PlacedElement]) -> dict[int, Node]:
     """Adds the elements' signatures to the trees of their pages' types, and returns each element's label."""
-    pages = find_pages(graph, {placed.page for placed in elements})
+    pages = require_pages(graph, {placed.page for placed in elements})
     by_type = defaultdict(list)
     for placed in elements:
         by_type[str(pages[placed.page].page_type)].append(placed)

@@ -44,7 +44,6 @@ def find_elements(graph: Graph, elements: Iterable[PlacedElement]) -> dict[int, 
     by_page = defaultdict(set)
     for placed in elements:
         by_page[placed.page].add(placed.key)
-    found = graph.collect_rows(
-        "find_elements", [(page, sorted(by_page[page])) for page in sorted(by_page)], _PAGES_PER_READ
-    )
+    rows = [(page, sorted(by_page[page])) for page in sorted(by_page)]
+    found = graph.collect_rows("find_elements", rows, _PAGES_PER_READ)
     return {key: StoredElement(node, label_node) for key, node, label_node in found}

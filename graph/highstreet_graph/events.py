@@ -9,11 +9,11 @@ from operator import attrgetter
 
 from highstreet_core.clock import now_ms
 from highstreet_core.events import Element
-from highstreet_graph.client import Graph, Node
+from highstreet_graph.client import Graph, Node, require_all
 from highstreet_graph.csv_files import Row
 from highstreet_graph.elements import find_elements
 from highstreet_graph.footprint import Footprint, PlacedEvent
-from highstreet_graph.pages import find_pages
+from highstreet_graph.pages import require_pages
 
 _FIELDS = (
     "id", "type", "device", "time_ms", "received_ms", "clock_ms", "counter", "rank", "x", "y", "width", "height",
@@ -34,12 +34,11 @@ def load_events(graph: Graph, footprint: Footprint) -> None:
     users = dict(graph.load("load_users", ("key", "id"), user_keys, lambda key: (key, footprint.users[key]), site=site))
     pages = {
         key: (page.node, _spaced(page.label_nodes))
-        for key, page in find_pages(graph, {placed.page for placed in new}).items()
+        for key, page in require_pages(graph, {placed.page for placed in new}).items()
     }
-    targets = {
-        key: _spaced(element)
-        for key, element in find_elements(graph, (placed.target for placed in new if placed.target)).items()
-    }
+    wanted = {placed.target.key: placed.target for placed in new if placed.target}
+    targets = {key: _spaced(element) for key, element in find_elements(graph, wanted.values()).items()}
+    require_all(targets, wanted)
 
     def row_of(placed: PlacedEvent) -> Row:
         return users[placed.user], *pages[placed.page], placed.target and targets[placed.target.key], *_own(placed)

@@ -6,24 +6,24 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from highstreet_core.events import Element
-from highstreet_graph.client import Graph, in_chunks
+from highstreet_graph.client import Graph, in_chunks, require_all
 from highstreet_graph.element_labels import read_tree
 from highstreet_graph.footprint import Footprint
 from highstreet_graph.label_tree import LabelTree
 from highstreet_graph.pages import read_pages
-from highstreet_warehouse.usage.schemas import EVENTS, PAGES, SIGNATURES
+from highstreet_warehouse.usage.schemas import EVENTS, PAGES, SIGNATURES, read_chain
 
 # Neo4j has no decimals, so a value is stored as text.
 _EVENT_AS_READ = pa.struct(EVENTS.set(EVENTS.get_field_index("value"), pa.field("value", pa.string())))
 _EVENTS_PER_READ = 2_000
-_decode_chain = msgspec.json.Decoder(list[Element]).decode
 
 
 def export_events(graph: Graph, footprint: Footprint) -> pa.Table:
     chunks = in_chunks([(placed.session, placed.key) for placed in footprint.events], _EVENTS_PER_READ)
     parts = [pa.array(list(graph.collect_rows("export_events", chunk)), _EVENT_AS_READ) for chunk in chunks]
-    return pa.Table.from_struct_array(pa.chunked_array(parts, _EVENT_AS_READ)).cast(EVENTS)
+    events = pa.chunked_array(parts, _EVENT_AS_READ)
+    require_all(events, footprint.events)
+    return pa.Table.from_struct_array(events).cast(EVENTS)
 
 
 def export_pages(graph: Graph, keys: Iterable[int]) -> pa.Table:
@@ -32,6 +32,7 @@ def export_pages(graph: Graph, keys: Iterable[int]) -> pa.Table:
 
 def export_signatures(graph: Graph, footprint: Footprint, pages: pa.Table, exported: pa.Table) -> pa.Table:
     """The batch's new targets, and the `exported` rows of its page types whose label has changed since."""
+    require_all(pages, footprint.pages)
     page_types = dict(zip(pages["page"].to_pylist(), pages["page_type"].to_pylist(), strict=True))
     targets = {(page_types[placed.page], placed.target.signature) for placed in footprint.events if placed.target}
     trees = {name: read_tree(graph, footprint.site.site, name) for name in {page_type for page_type, _ in targets}}
@@ -61,6 +62,6 @@ def _label_chains(trees: Mapping[str, LabelTree], chains: Mapping[tuple[str, int
         {"page_type": page_type, "signature": key, "chain": chain}
         | {"label": label.key, "selector": label.selector, "title": label.title}
         for (page_type, key), chain in chains.items()
-        if (label := trees[page_type].find(_decode_chain(chain)))
+        if (label := trees[page_type].find(read_chain(chain)))
     ]
     return pa.Table.from_pylist(rows, SIGNATURES)

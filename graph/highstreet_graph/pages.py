@@ -6,7 +6,7 @@ from typing import NamedTuple
 from highstreet_core.addresses import Address
 from highstreet_core.keys import key_of
 from highstreet_core.sites import Site
-from highstreet_graph.client import Graph, Node
+from highstreet_graph.client import Graph, Node, require_all
 from highstreet_graph.footprint import Footprint
 
 
@@ -34,6 +34,13 @@ def load_pages(graph: Graph, footprint: Footprint) -> None:
 
 def find_pages(graph: Graph, keys: Iterable[int]) -> dict[int, StoredPage]:
     return {key: StoredPage(*rest) for key, *rest in graph.collect_rows("find_pages", list(keys))}
+
+
+def require_pages(graph: Graph, keys: set[int]) -> dict[int, StoredPage]:
+    """For a step that follows `load_pages`."""
+    pages = {key: page for key, page in find_pages(graph, keys).items() if page.page_type}
+    require_all(pages, keys)
+    return pages
 
 
 def read_pages(graph: Graph, keys: Iterable[int]) -> list[LabelledPage]:

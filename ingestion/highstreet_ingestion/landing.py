@@ -32,8 +32,6 @@ class Landed:
     batch: int
     events: int
     rejects: int
-    first_received_ms: int | None  # None in a batch without events
-    last_received_ms: int | None
     lost_records: int  # that Kafka deleted before they could land
     is_full: bool  # more may be waiting
 
@@ -55,13 +53,10 @@ def land(settings: Settings, lake: Lake, max_events: int, keep: Callable[[Event]
     rejects = _new_rejects(lake, batch.rejects)
     number = lake.append(batch.events, rejects + _report_losses(spans), {span.name: span.start for span in spans})
     publish_offsets(settings, spans)
-    received = [event.received_ms for event in batch.events]
     return Landed(
         batch=number,
         events=len(batch.events),
         rejects=sum(reject.count for reject in rejects),
-        first_received_ms=min(received, default=None),
-        last_received_ms=max(received, default=None),
         lost_records=sum(span.lost_records for span in spans),
         is_full=any(span.start < span.end for span in spans),
     )

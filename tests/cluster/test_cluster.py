@@ -79,9 +79,8 @@ def clicks(team, airflow, cli):
         assert [finding.state for finding in doctor.examine(first.settings, ["collector"])] == ["ok"]
     waiting = cli("metrics", settings=team).stdout
     unpause(airflow, "clickstream_microbatch")
-    run = airflow.trigger("clickstream_microbatch")
     alone = figures_on_one_machine(team, [msgspec.structs.replace(one, site="alone") for one in events])
-    airflow.wait(run)
+    airflow.wait(wait_until(lambda: airflow.runs("clickstream_microbatch"), timeout_s=120, every_s=1)[-1])
     found = {finding.part: finding.state for finding in doctor.examine(team)}
     airflow.request("PATCH", "/dags/clickstream_microbatch", json={"is_paused": True})
     return {"alone": alone, "metrics before": waiting, "doctor": found}
@@ -138,7 +137,7 @@ def test_prometheus_sees_the_lag_come_and_go(team, clicks, cli):
 def test_superset_and_the_console_read_the_same_stores(team, clicks):
     with SupersetClient(team) as superset:
         database = superset.find("database", uuid=DATABASE_UUID)["id"]
-        sql = "SELECT page_type, target, moves FROM flow_figure('shop', NULL, NULL, NULL)"
+        sql = "SELECT source, target, moves FROM flow_figure('shop', NULL, NULL, NULL)"
         moves = superset.request("POST", "sqllab/execute/", json={"database_id": database, "sql": sql}).json()["data"]
     assert {tuple(row.values()) for row in moves} == {
         (row["page_type"], row["target"], row["moves"]) for row in clicks["alone"]["flow"]
@@ -203,8 +202,10 @@ def test_the_doctor_names_each_mistake(team, tmp_path):
         assert list(filter(None, pool.map(unnamed, mistakes))) == []
 
 
-def test_the_command_fails_on_a_lake_that_is_not_the_ledgers(team, clicks, cli):
-    result = cli("doctor", "storage", "--format=json", settings=team, env={"HIGHSTREET_LAKE_URI": ""}, check=False)
+def test_the_command_fails_on_a_lake_that_is_not_the_ledgers(team, clicks, cli, tmp_path):
+    elsewhere = team.model_copy(update={"lake_uri": str(tmp_path)})
+
+    result = cli("doctor", "storage", "--format=json", settings=elsewhere, check=False)
 
     assert "MongoDB's ledger is at batch" in json.loads(result.stdout)[0]["detail"]
     assert (result.returncode, result.stderr) == (1, "highstreet: something is wrong with storage\n")

@@ -36,7 +36,31 @@ def live(stack):
         yield stores
 
 
-def test_a_backfill_restores_a_wiped_site_while_live_batches_go_on(airflow, live, driver, site_name):
+def backfill_in_the_ui(browser, settings, site_name, *days):
+    """As the DAG's runbook says, with the later day first."""
+    with browser.new_context(base_url=settings.airflow_url, timezone_id="UTC", locale="en") as context:
+        context.set_default_timeout(120_000)
+        login = {"username": settings.airflow_user, "password": settings.require("airflow_password")}
+        token = context.request.post("/auth/token", data=login).json()["access_token"]
+        context.add_cookies([{"name": "_token", "value": token, "url": settings.airflow_url}])
+        page = context.new_page()
+        page.goto("/dags/clickstream_replay")
+        page.get_by_test_id("trigger-dag-button").click()
+        page.get_by_text("Run this Dag for a range of dates").click()
+        for day in days:
+            page.get_by_text("Select date and time").first.click()
+            page.get_by_placeholder("YYYY/MM/DD").fill(day)
+            page.get_by_text("Date Range", exact=True).click()
+            page.get_by_placeholder("YYYY/MM/DD").wait_for(state="detached")
+        for choice in ("All Runs", "Run Backwards", "Override parameters on existing runs"):
+            page.get_by_text(choice, exact=True).click()
+        page.locator("#element_site").fill(site_name)
+        page.get_by_text("2 runs will be triggered").click()
+        page.get_by_role("button", name="Run Backfill").click()
+        page.get_by_text("Backfill generated").wait_for()
+
+
+def test_a_backfill_restores_a_wiped_site_while_live_batches_go_on(airflow, live, driver, site_name, browser):
     other = f"{site_name}-live"
     for name in (site_name, other):
         live.sites.save(labelled_site(name))
@@ -48,9 +72,7 @@ def test_a_backfill_restores_a_wiped_site_while_live_batches_go_on(airflow, live
         for spec in TABLES:
             Warehouse(live.settings.warehouse).table(spec.name).delete([("site", "=", site_name)])
 
-    days = {"from_date": "2025-06-15T00:00:00Z", "to_date": "2025-06-16T00:00:00Z", "run_backwards": True}
-    backfill = {"dag_id": "clickstream_replay", "reprocess_behavior": "completed", "dag_run_conf": {"site": site_name}}
-    airflow.request("POST", "/backfills", json=backfill | days)
+    backfill_in_the_ui(browser, live.settings, site_name, "2025/06/15", "2025/06/16")
     send_events(live.settings, history(other))
     runs = [run for run in airflow.runs("clickstream_replay") if run.conf == {"site": site_name}]
     for run in [*runs, airflow.trigger("clickstream_microbatch")]:

@@ -1,7 +1,6 @@
 """The Parquet files of a Delta table: writing one with its statistics, and ruling one out by them."""
 
 import json
-import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ import pyarrow.parquet as pq
 from deltalake import DeltaTable
 from deltalake.transaction import AddAction
 
+from highstreet_core.clock import now_ms
 from highstreet_warehouse.storage import open_for_writing
 
 Condition = tuple[str, Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in"], Any]
@@ -88,7 +88,7 @@ def write_file(uri: str, rows: pa.Table, partition_by: Sequence[str], *, data_ch
     path = "/".join([*folders, f"{uuid.uuid4()}.parquet"])
     size_bytes = _store(uri, path, rows)
     statistics = _statistics(rows.drop_columns(list(partition_by)))
-    return AddAction(path, size_bytes, partition, time.time_ns() // 1_000_000, data_change, statistics)
+    return AddAction(path, size_bytes, partition, now_ms(), data_change, statistics)
 
 
 def partition_text(partition: Mapping[str, Any]) -> dict[str, str | None]:

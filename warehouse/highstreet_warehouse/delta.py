@@ -1,7 +1,6 @@
 """One Delta table, of the lake or the warehouse. Every write is one atomic commit."""
 
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from deltalake import CommitProperties, DeltaTable, Transaction
 from deltalake.exceptions import TableNotFoundError
 from deltalake.transaction import AddAction, RemoveAction
 
+from highstreet_core.clock import now_ms
 from highstreet_core.errors import UserError
 from highstreet_core.formats import check_format
 from highstreet_warehouse.data_files import (
@@ -277,5 +277,5 @@ def _removal(file: DataFile, *, data_change: bool) -> RemoveAction:
         data_change=data_change,
         size=file.size_bytes,
         partition_values=partition_text(file.partition),
-        deletion_timestamp=time.time_ns() // 1_000_000,
+        deletion_timestamp=now_ms(),
     )

@@ -18,6 +18,7 @@ from highstreet.demo.shop.app import product_path
 from highstreet.demo.shop.survey import SCREENS, SEARCHES, Survey, Target, survey_shop
 from highstreet.demo.shop.visit import Hit, Visit
 from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
+from highstreet_core.clock import now_ms
 from highstreet_core.errors import UserError
 from highstreet_core.events import Device
 from highstreet_core.settings import Settings
@@ -95,7 +96,7 @@ def send_sessions(collector_url: str, site: str, sessions: Iterable[Session]) ->
 
 def _send(client: httpx.Client, site: str, session: Session) -> int:
     for _ in range(_SEND_ATTEMPTS):
-        batch = {"site": site, "user": session.user, "sent_ms": time.time_ns() // 1_000_000, "events": session.hits}
+        batch = {"site": site, "user": session.user, "sent_ms": now_ms(), "events": session.hits}
         try:
             headers = {"user-agent": SCREENS[session.device].user_agent}
             response = client.post("/collect", content=msgspec.json.encode(batch), headers=headers)

@@ -6,11 +6,9 @@ from datetime import datetime
 from statistics import fmean
 from typing import NamedTuple
 
-import msgspec
-
 from highstreet.heatmaps.placing import Click, Placer
 from highstreet.heatmaps.screenshots import Layout
-from highstreet_core.events import Element
+from highstreet_warehouse.usage.schemas import read_chain
 from highstreet_warehouse.warehouse import Warehouse
 
 MAX_CLICKS = 50_000
@@ -57,7 +55,7 @@ def read_heatmap(
     of_type = warehouse.table("usage_signatures").read([("site", "=", site), ("page_type", "=", page_type)])
     clicked = {click.signature for click in clicks}
     signatures = {row["signature"]: row for row in of_type.to_pylist() if row["signature"] in clicked}
-    chains = {key: msgspec.json.decode(row["chain"], type=list[Element]) for key, row in signatures.items()}
+    chains = {key: read_chain(row["chain"]) for key, row in signatures.items()}
     spots, unplaced = _gather(clicks, Placer(layout, chains))
     depths = warehouse.query(f"FROM scroll_depths({arguments})", scope).to_pylist()
     visits = {row["percent"]: row["visits"] for row in depths}

@@ -15,6 +15,8 @@ from highstreet.jobs.graph_steps import (
     finish_export,
     read_contents,
     run_steps,
+    starting_over_if_wiped,
+    unfinished_batches,
     write_graph,
 )
 from highstreet.jobs.ledger import Batch, State
@@ -27,7 +29,7 @@ from highstreet_ingestion import landing
 def land(stores: Stores) -> Batch | None:
     """Lands Kafka's new records as a batch, unless an earlier one is unfinished. Returns the one to work on."""
     with stores.writer.held():
-        if not _unfinished(stores):
+        if not unfinished_batches(stores):
             _land_next(stores)
         return next(iter(stores.ledger.unfinished()), None)
 
@@ -35,7 +37,7 @@ def land(stores: Stores) -> Batch | None:
 def advance(stores: Stores, to: State = "exported") -> None:
     """Takes the oldest unfinished batch through the steps that it lacks, up to the state `to`."""
     with stores.writer.held():
-        for batch in stores.ledger.unfinished()[:1]:
+        for batch in unfinished_batches(stores)[:1]:
             run_steps(stores, batch, to)
 
 
@@ -44,8 +46,8 @@ def catch_up(stores: Stores, budget_s: float = inf) -> None:
     deadline = time.monotonic() + budget_s
     line, last = _Line(stores), inf
     while True:
-        with stores.writer.held():
-            batches = [batch for batch in _unfinished(stores) if batch.number <= last]
+        with stores.writer.held(), starting_over_if_wiped(stores):
+            batches = [batch for batch in unfinished_batches(stores) if batch.number <= last]
             if not batches and last < inf:
                 break
             is_drained = line.take_turn(batches, may_land=last == inf)
@@ -100,7 +102,7 @@ class _Line:
             return False
         landed = _land_next(self._stores)
         if landed:
-            self._read(landed)
+            self._read(self._stores.ledger.unfinished()[-1])
         return not (landed and landed.is_full)
 
     def _read(self, batch: Batch) -> Contents:
@@ -110,16 +112,10 @@ class _Line:
         return self._contents[key]
 
 
-def _unfinished(stores: Stores) -> list[Batch]:
-    stores.ledger.require_matching(stores.lake, stores.settings.lake)
-    stores.ledger.open_up_to(stores.lake.last_batch())
-    return stores.ledger.unfinished()
-
-
-def _land_next(stores: Stores) -> Batch | None:
+def _land_next(stores: Stores) -> landing.Landed | None:
     limit, keep = stores.settings.batch_events, ErasedUsers(stores.database).keeper()
     landed = landing.land(stores.settings, stores.lake, limit, keep)
     if landed:
-        stores.ledger.open_up_to(landed.batch, is_full=landed.is_full)
+        stores.ledger.open_up_to(landed.batch)
     stores.ledger.note_poll()
-    return stores.ledger.unfinished()[-1] if landed else None
+    return landed

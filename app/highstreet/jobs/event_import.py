@@ -1,13 +1,13 @@
 """A file of events into Kafka."""
 
 import logging
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from highstreet_core.clock import now_ms
 from highstreet_core.mongo import open_database
 from highstreet_core.settings import Settings
 from highstreet_core.site_store import SiteStore
@@ -50,10 +50,10 @@ def _report(file: EventFile, path: Path) -> None:
 
 
 def _reject_records(file: EventFile, site: str, path: Path) -> Iterator[Record]:
-    now_ms = time.time_ns() // 1_000_000
+    time_ms = now_ms()
     name = path.name.encode(errors="replace").decode()
     rejects = (
-        Reject(time_ms=now_ms, site=site, reason=row.reason, sample=f"{name} line {row.line}: {row.detail}", id=row.id)
+        Reject(time_ms=time_ms, site=site, reason=row.reason, sample=f"{name} line {row.line}: {row.detail}", id=row.id)
         for row in file.bad_rows()
     )
     while chunk := list(islice(rejects, _REJECTS_PER_RECORD)):

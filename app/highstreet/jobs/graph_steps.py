@@ -3,7 +3,8 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from highstreet.jobs.erased import ErasedUsers
@@ -13,7 +14,7 @@ from highstreet.jobs.stores import Stores
 from highstreet_core.events import Event
 from highstreet_graph import export
 from highstreet_graph.chains import link_sessions
-from highstreet_graph.client import Graph
+from highstreet_graph.client import Graph, NotInGraph
 from highstreet_graph.elements import load_elements
 from highstreet_graph.events import load_events
 from highstreet_graph.footprint import Footprint
@@ -33,6 +34,13 @@ log = logging.getLogger(__name__)
 class Contents(NamedTuple):
     events: list[Event]
     footprints: list[Footprint]
+
+
+def unfinished_batches(stores: Stores) -> list[Batch]:
+    """Oldest first. The caller holds the writer's lock."""
+    stores.ledger.require_matching(stores.lake, stores.settings.lake)
+    stores.ledger.open_up_to(stores.lake.last_batch())
+    return stores.ledger.unfinished()
 
 
 def read_contents(stores: Stores, batch: Batch) -> Contents:
@@ -91,16 +99,28 @@ def finish_export(stores: Stores, batch: Batch, contents: Contents) -> None:
 
 def run_steps(stores: Stores, batch: Batch, to: State = "exported") -> None:
     """The caller holds the writer's lock."""
-    if STATES.index(batch.state) < STATES.index(to):
-        contents = read_contents(stores, batch)
+    if STATES.index(batch.state) >= STATES.index(to):
+        return
+    contents = read_contents(stores, batch)
+    with starting_over_if_wiped(stores):
         write_graph(stores, batch, contents, to)
         if to == "exported":
             export_dimensions(stores, contents.footprints)
             finish_export(stores, batch, contents)
 
 
+@contextmanager
+def starting_over_if_wiped(stores: Stores) -> Iterator[None]:
+    """The ledger must not say that a batch is further than the graph is, or no later run could finish it."""
+    try:
+        yield
+    except NotInGraph:
+        for batch in stores.ledger.unfinished():
+            stores.ledger.advance(batch.number, "landed")
+        raise
+
+
 def finish_batches(stores: Stores) -> None:
     """For a job that needs the stores to agree. The caller holds the writer's lock."""
-    stores.ledger.open_up_to(stores.lake.last_batch())
-    for batch in stores.ledger.unfinished():
+    for batch in unfinished_batches(stores):
         run_steps(stores, batch)

@@ -16,7 +16,6 @@ class Batch(NamedTuple):
     number: int
     state: State
     landed_at: datetime
-    is_full: bool  # more may be waiting in Kafka
 
 
 class Ledger:
@@ -34,13 +33,11 @@ class Ledger:
                 "check HIGHSTREET_LAKE_URI, or restore both from one backup"
             )
 
-    def open_up_to(self, last_landed: int, *, is_full: bool = True) -> None:
+    def open_up_to(self, last_landed: int) -> None:
         """Enters the lake's batches that are not here yet. The lake commits first, so a kill between is made good."""
         for number in range(self.newest_number() + 1, last_landed + 1):
             self._batches.create_index([("state", 1), ("_id", 1)])
-            self._batches.insert_one(
-                {"_id": number, "state": "landed", "landed_at": datetime.now(UTC), "is_full": is_full}
-            )
+            self._batches.insert_one({"_id": number, "state": "landed", "landed_at": datetime.now(UTC)})
 
     def newest_number(self) -> int:
         newest = self._batches.find_one(sort=[("_id", -1)])
@@ -111,4 +108,4 @@ class AppliedSites:
 
 
 def _read(document: Document) -> Batch:
-    return Batch(document["_id"], document["state"], document["landed_at"], document["is_full"])
+    return Batch(document["_id"], document["state"], document["landed_at"])

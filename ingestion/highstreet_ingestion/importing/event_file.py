@@ -1,7 +1,6 @@
 """A file's events in order of time, with ids that come out the same at every import."""
 
 import sqlite3
-import time
 from collections import Counter, OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from highstreet_core.clock import now_ms
 from highstreet_core.errors import UserError
 from highstreet_core.events import Event
 from highstreet_core.sites import Site
@@ -57,7 +57,7 @@ class EventFile:
 
     def events(self) -> Iterator[Event]:
         """By time, and then in the order of their rows."""
-        received_ms = time.time_ns() // 1_000_000
+        received_ms = now_ms()
         sessions = _Sessions()
         equal_rows: Counter[bytes] = Counter()
         counters: Counter[tuple[str, str]] = Counter()

@@ -8,7 +8,9 @@ from highstreet.jobs.check import check
 from highstreet.jobs.lag import pipeline_lag
 from highstreet.jobs.ledger import STATES, Ledger
 from highstreet.jobs.stores import open_stores
+from highstreet_core.errors import UserError
 from highstreet_core.site_yaml import read_site
+from highstreet_graph.removal import erase_site
 from highstreet_ingestion.records import Record
 from highstreet_ingestion.topic import send_events, send_records
 from highstreet_warehouse.reports import Request, run_report
@@ -82,6 +84,24 @@ def test_a_step_that_dies_before_the_ledger_hears_of_it_is_rerun_without_harm(
 
     assert (read_graph(driver, site_name), figures(pipeline.settings, site_name)) == wanted
     assert pipeline_lag(pipeline.settings)[:4] == (0, 0, 0, 0)
+
+
+def test_a_batch_starts_over_when_the_graph_is_wiped_under_it(pipeline, driver, site_name, clean_run):
+    wanted = clean_run(**LABELS)
+    pipeline.sites.save(labelled_site(site_name))
+    clickstream.process(pipeline)
+    send_events(pipeline.settings, history(site_name))
+    clickstream.land(pipeline)
+
+    for state in STATES[1:-1]:
+        clickstream.advance(pipeline, state)
+        with pipeline.writer.held():
+            erase_site(pipeline.graph, site_name)
+        with pytest.raises(UserError, match="wiped"):
+            (clickstream.advance if state == "pages_loaded" else clickstream.catch_up)(pipeline)
+    clickstream.process(pipeline)
+
+    assert (read_graph(driver, site_name), figures(pipeline.settings, site_name)) == wanted
 
 
 def test_two_processes_share_a_backlog_of_small_batches_with_a_bad_record_in_it(pipeline, driver, site_name, clean_run):

@@ -58,7 +58,6 @@ OBSERVATIONS = TableSpec(
     partition_by=("site", "day"),  # the day on which its run finished
 )
 RUNS = TableSpec("price_runs", pa.schema(_RUN), partition_by=("site",))
-LAKE_TABLES = (OBSERVATIONS, RUNS)
 
 OFFERS = TableSpec(
     "price_offers",  # each variant as it was last seen
