@@ -74,7 +74,7 @@ def test_a_backfill_restores_a_wiped_site_while_live_batches_go_on(airflow, live
 
     backfill_in_the_ui(browser, live.settings, site_name, "2025/06/15", "2025/06/16")
     send_events(live.settings, history(other))
-    runs = [run for run in airflow.runs("clickstream_replay") if run.conf == {"site": site_name}]
+    runs = [run for run in airflow.runs("clickstream_replay") if run.conf.get("site") == site_name]
     for run in [*runs, airflow.trigger("clickstream_microbatch")]:
         airflow.wait(run)
 
