@@ -54,7 +54,8 @@ def main():
             wheel = f"{build_wheel(folder / 'dist')}[{options.extra}]"
             programs = install_with_uv(wheel, folder / "environment", "--compile-bytecode")
         else:
-            programs = install_with_pip(f"highstreet[{options.extra}] @ git+{ROOT.as_uri()}", folder / "environment")
+            url = ROOT.as_uri().replace("//", "//localhost", 1)  # older pips want a host
+            programs = install_with_pip(f"highstreet[{options.extra}] @ git+{url}", folder / "environment")
         installed = time.perf_counter()
         run_demo(programs, folder)
     print(f"installed in {installed - started:.0f} s; the demo ran in {time.perf_counter() - installed:.0f} s")

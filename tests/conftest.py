@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import uuid
-from contextlib import suppress
 from pathlib import Path
 
 import hypothesis
@@ -18,6 +17,7 @@ from highstreet.stack.home import stack_folder
 from highstreet.stack.processes import end_processes
 from highstreet_core.chromium import CHROMIUM_ARGS, find_chromium
 from highstreet_core.settings import Settings, with_local_stack
+from tests.topics import delete_topic
 
 STORES = ("kafka", "neo4j", "mongodb")
 KEPT_VARIABLES = {"HIGHSTREET_CACHE", "HIGHSTREET_CHROMIUM", "HIGHSTREET_REAL_DATA", "HIGHSTREET_TEST_HOME"}
@@ -125,7 +125,7 @@ def settings(stores, tmp_path):
     own = stores.model_copy(update={"home": tmp_path / "home", "kafka_topic": name, "mongo_database": name})
     yield own
     _drop_database(own)
-    _delete_topic(own)
+    delete_topic(own)
 
 
 @pytest.fixture
@@ -139,13 +139,3 @@ def _drop_database(settings):
 
     with MongoClient(settings.require("mongo_uri")) as client:
         client.drop_database(settings.mongo_database)
-
-
-def _delete_topic(settings):
-    from kafka import KafkaAdminClient
-    from kafka.errors import UnknownTopicOrPartitionError
-
-    admin = KafkaAdminClient(bootstrap_servers=settings.kafka_bootstrap)
-    with suppress(UnknownTopicOrPartitionError):
-        admin.delete_topics([settings.kafka_topic])
-    admin.close()

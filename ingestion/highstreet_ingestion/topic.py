@@ -80,11 +80,6 @@ def ensure_topic(settings: Settings) -> TopicInfo:
         raise UnknownTopicOrPartitionError(name)
 
 
-def delete_topic(settings: Settings) -> None:
-    with open_admin(settings) as admin, suppress(UnknownTopicOrPartitionError):
-        admin.delete_topics([settings.kafka_topic])
-
-
 def send_records(settings: Settings, records: Iterable[Record]) -> None:
     """Returns once Kafka has acknowledged every record."""
     ensure_topic(settings)

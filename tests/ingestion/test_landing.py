@@ -17,7 +17,6 @@ from highstreet_ingestion.lake import Lake
 from highstreet_ingestion.landing import land
 from highstreet_ingestion.records import Record, Reject, events_record, rejects_record
 from highstreet_ingestion.topic import (
-    delete_topic,
     ensure_topic,
     open_admin,
     open_consumer,
@@ -25,6 +24,7 @@ from highstreet_ingestion.topic import (
     send_events,
     send_records,
 )
+from tests.topics import delete_topic
 
 NOW_MS = 1_710_374_400_000
 

@@ -15,7 +15,8 @@ from highstreet_core.clock import now_ms
 from highstreet_core.mongo import open_database
 from highstreet_core.site_store import SiteStore
 from highstreet_ingestion.records import decode_record
-from highstreet_ingestion.topic import PARTITIONS, delete_topic, ensure_topic, open_consumer
+from highstreet_ingestion.topic import PARTITIONS, ensure_topic, open_consumer
+from tests.topics import delete_topic
 from tests.waiting import wait_until
 
 
