@@ -8,7 +8,6 @@ from pydantic import SecretStr
 from highstreet_core.mongo import open_database
 from highstreet_core.site_store import SiteStore
 from highstreet_core.sites import Site
-from highstreet_ingestion.topic import delete_topic
 from tests.ingestion.collector.helpers import (
     Relay,
     RunningCollector,
@@ -17,6 +16,7 @@ from tests.ingestion.collector.helpers import (
     own_topic_and_database,
     wait_until,
 )
+from tests.topics import delete_topic
 
 
 @pytest.fixture(scope="module")
