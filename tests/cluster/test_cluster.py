@@ -140,7 +140,7 @@ def test_superset_and_the_console_read_the_same_stores(team, clicks):
         sql = "SELECT source, target, moves FROM flow_figure('shop', NULL, NULL, NULL)"
         moves = superset.request("POST", "sqllab/execute/", json={"database_id": database, "sql": sql}).json()["data"]
     assert {tuple(row.values()) for row in moves} == {
-        (row["page_type"], row["target"], row["moves"]) for row in clicks["alone"]["flow"]
+        (row["source"], row["target"], row["moves"]) for row in clicks["alone"]["flow"]
     }
     with httpx.Client(base_url=team.airflow_url, trust_env=False, timeout=120) as browser:
         token = browser.post("/auth/token", json={"username": "admin", "password": PASSWORD}).json()["access_token"]
