@@ -16,27 +16,21 @@ SITE = "bench"
 
 
 def measure(settings, rate, duration_s):
-    """Each event's time and delay. It is visible once its batch is exported: a chart's cache ends with any write."""
+    """Each event's delay until its batch is exported, in order of time. A chart's cache ends with any write."""
     database, lake = open_database(settings), Lake(settings.lake)
     SiteStore(database).save(workload_site(SITE))
-    ledger, traffic, visible, next_batch = (
-        Ledger(database),
-        Traffic(settings.collector_url, SITE, rate, duration_s),
-        {},
-        1,
-    )
+    ledger, traffic = Ledger(database), Traffic(settings.collector_url, SITE, rate, duration_s)
+    visible, next_batch = {}, ledger.newest_number() + 1
     traffic.start()
     deadline = time.monotonic() + duration_s + 600
     while traffic.is_alive() or len(visible) < len(traffic.acknowledged):
         assert time.monotonic() < deadline, "the pipeline fell ten minutes behind"
         time.sleep(0.5)
-        while next_batch <= ledger.newest_number() and next_batch not in {
-            batch.number for batch in ledger.unfinished()
-        }:
-            now = time.monotonic()
-            visible = {(event.user, event.id): now for event in lake.read_batch(next_batch)} | visible
+        while next_batch <= ledger.newest_number() and all(one.number != next_batch for one in ledger.unfinished()):
+            now, events = time.monotonic(), lake.read_batch(next_batch)
+            visible = {(event.user, event.id): now for event in events if event.site == SITE} | visible
             next_batch += 1
-    return sorted((happened, visible[key] - happened) for key, happened in traffic.acknowledged.items())
+    return [visible[key] - happened for key, happened in traffic.acknowledged.items()]
 
 
 def main():
@@ -45,7 +39,11 @@ def main():
     parser.add_argument("--minutes", type=float, default=15)
     options = parser.parse_args()
     with scratch_stack() as settings:
-        delays = [delay for _, delay in measure(settings, options.rate, options.minutes * 60)]
+        delays = measure(settings, options.rate, options.minutes * 60)
+    describe(delays)
+
+
+def describe(delays):
     third = len(delays) // 3
     parts = {"all": delays, "first third": delays[:third], "second": delays[third:-third], "last": delays[-third:]}
     for name, part in parts.items():
